@@ -1,0 +1,7 @@
+# How much does validation accuracy depend on the fold? Groups are those of the split.
+figure: bars
+set:
+  train.epochs: 8
+  subset.folds: 5
+vary:
+  subset.fold: [0, 1, 2, 3, 4]

@@ -1,0 +1,19 @@
+# The paper's own network, crop and optimiser. Its momentum and batch size are from its script.
+figure: curves
+set:
+  crop.region: face
+  crop.detector: haar
+  train.frames: 3
+  train.context: 0
+  train.width: 200
+  train.height: 250
+  train.depth: 4
+  train.filters: 4
+  train.kernel: 5
+  train.dense: 512
+  train.dropout: 0.25
+  train.learning_rate: 0.015
+  train.momentum: 0.75
+  train.decay: 0.005
+  train.batch_size: 200
+  train.augment: false

@@ -1,0 +1,7 @@
+# Is a speaker's own model better than the pooled one, on the same test clips?
+figure: speakers
+report: test
+set:
+  train.epochs: 8
+vary:
+  subset.speaker: each

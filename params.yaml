@@ -1,0 +1,68 @@
+corpus:
+  name: demo            # demo (synthetic), grid, vidtimit or folder
+  root: data/fetched    # the videos; under data/fetched they are drawn or downloaded for you
+  speakers: []          # such as [s1, s2]; empty means all
+  demo_videos: 120
+  whisper: null         # a Whisper model, such as openai/whisper-small, to label videos without text
+
+max_skipped: 0.2        # a stage fails when it has to skip a larger share of the videos
+
+align:
+  phonemes: arpabet     # true TIMIT labels are folded to the 39 (arpabet) or kept (timit)
+
+crop:
+  region: mouth         # mouth, or the paper's 200x250 face
+  detector: auto        # yunet or haar; auto is haar for the demo and yunet for real video
+
+split:
+  by: auto              # phrase, utterance, speaker or take; auto is phrase, or take if phrases repeat
+  val: 0.1
+  test: 0.1
+  seed: 0
+
+subset:                 # train on a part of the data, as the studies do
+  videos: null
+  speaker: null
+  fold: null            # 0 to folds - 1
+  folds: 5
+
+train:                  # the phoneme classifier (STCNN)
+  frames: 8             # each clip is resampled to this many
+  context: 0.16         # seconds seen either side of the phoneme
+  width: 32
+  height: 24
+  depth: 4              # convolutions, with pooling after every second
+  filters: 4
+  kernel: 3
+  dense: 256
+  dropout: 0.25
+  learning_rate: 0.015
+  momentum: 0.9
+  decay: 0.001
+  batch_size: 64
+  epochs: 20
+  augment: true         # move, scale and mirror the crop, and hide some clips' boundaries
+  seed: 0
+
+reader:                 # the sentence reader
+  start_from: models/scratch  # or a copy of a model folder, to adapt it
+  steps: null           # null chooses from the amount of video
+  batch_size: 20
+  learning_rate: 0.01
+  weight_decay: 0.15
+  channels: 16          # of the first convolution
+  hidden: 128
+  dropout: 0.1
+  splice: 0.6           # chance that the next word is taken from another video
+  seed: 0
+
+hardware:
+  accelerator: auto     # a GPU when there is one
+  devices: 1            # more than one trains under DDP
+  precision: auto       # bf16-mixed where the hardware has it, else 32-true
+
+language:               # what may be said; see docs/language.md
+  source: auto          # the file in language/, else the corpus's own; or transcripts
+  order: 2              # of an n-gram model built from text
+  weight: 1.0           # of the language model against the lips
+  neural: false         # rescore the n-best list with a neural model of the same text

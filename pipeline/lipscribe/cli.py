@@ -1,0 +1,171 @@
+"""The `lipscribe` command. Each command imports what it needs, so that all of them start fast."""
+
+import sys
+import warnings
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import typer
+from typer import Argument, Option
+
+from lipscribe import layout
+from lipscribe.errors import LipscribeError
+
+app = typer.Typer(
+    help="Train a lip reader, and turn silent video into text.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+StudyPath = Annotated[Path, Argument(metavar="FILE", help="A file of experiments/.")]
+Storage = Annotated[
+    str | None,
+    Option(envvar="LIPSCRIBE_STORAGE", help="A PostgreSQL URL, to share the study between hosts."),
+]
+Overrides = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Change a setting, such as train.epochs=5."),
+]
+Model = Annotated[Path, Option(help="The model folder.")]
+Port = Annotated[int, Option(min=1, max=65535, help="The port, on this machine only.")]
+Browser = Annotated[bool, Option(help="Open the page in a browser.")]
+
+
+def _say(message: object) -> None:
+    print(message, file=sys.stderr)
+
+
+def _overrides(pairs: list[str] | None) -> dict[str, Any]:
+    from lipscribe.settings import parse_override
+
+    return dict(map(parse_override, pairs or []))
+
+
+@app.command()
+def init(
+    folder: Annotated[Path, Argument(metavar="DIR")],
+    corpus: Annotated[
+        Literal["demo", "grid", "vidtimit", "folder"] | None,
+        Option(case_sensitive=False, help="By default demo, or folder when --root is given."),
+    ] = None,
+    root: Annotated[
+        Path | None, Option(help="Where the videos are. Without it, grid and vidtimit are fetched.")
+    ] = None,
+) -> None:
+    """Make a project folder that is ready for `dvc repro`."""
+    from lipscribe.project import init_project
+
+    if kept := init_project(folder, corpus, root):
+        print(f"Left as they were: {', '.join(str(path.relative_to(folder)) for path in kept)}")
+    first = "`lipscribe studio` to record, then " if corpus == "folder" and not root else ""
+    print(f"{folder} is ready. In it, run {first}`dvc repro`.")
+
+
+@app.command()
+def transcribe(
+    videos: Annotated[list[Path], Argument(metavar="VIDEO...", help="Files, or folders of them.")],
+    model: Model = layout.READER,
+    form: Annotated[
+        Literal["txt", "json", "srt", "vtt"], Option("--format", case_sensitive=False)
+    ] = "txt",
+    output: Annotated[
+        Path | None, Option(help="Write a file for each video in this folder.")
+    ] = None,
+    grammar: Annotated[Path | None, Option(help="Read only what this JSGF grammar allows.")] = None,
+    phrases: Annotated[Path | None, Option(help="Read only these phrases, one a line.")] = None,
+    lm: Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")] = None,
+    pronunciations: Annotated[Path | None, Option(help="Words for the dictionary.")] = None,
+    face: Annotated[
+        int | None,
+        Option(min=1, help="Which face, counting from the left. By default the largest."),
+    ] = None,
+) -> None:
+    """Read the lips in videos."""
+    from lipscribe.reading.many import find_videos, output_paths, transcribe_all
+    from lipscribe.reading.reader import Reader
+
+    found = find_videos(videos)
+    if form in ("srt", "vtt") and len(found) > 1 and not output:
+        raise LipscribeError(f"{len(found)} videos need a subtitle file each. Add --output DIR.")
+    targets = output_paths(found, output, form) if output else {}
+    language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
+    failed = False
+    for result in transcribe_all(partial(Reader.load, model, **language), found, face):
+        if isinstance(result, str):
+            _say(f"Error: {result}")
+            failed = True
+            continue
+        if result.faces > 1 and not face:
+            _say(f"{result.video}: shows {result.faces} faces; one was read. Choose with --face.")
+        if output:
+            result.save(targets[Path(result.video)], form)
+        else:
+            name = f"{result.video}\t" if form == "txt" and len(found) > 1 else ""
+            print(name + result.render(form), end="", flush=True)
+    raise typer.Exit(failed)
+
+
+@app.command()
+def studio(port: Port = 8765, model: Model = layout.READER, browser: Browser = True) -> None:
+    """Record yourself, and read lips live, in a browser."""
+    try:
+        from lipscribe.studio.server import serve_studio
+    except ModuleNotFoundError as error:
+        raise LipscribeError(f"studio needs {error.name}. Install lipscribe[studio].") from None
+    serve_studio(port, model, browser)
+
+
+@app.command()
+def sweep(
+    file: StudyPath,
+    trials: Annotated[int | None, Option(min=1, help="How many, counting finished ones.")] = None,
+    workers: Annotated[int, Option(min=1, max=256, help="How many train at once.")] = 1,
+    storage: Storage = None,
+    overrides: Overrides = None,
+) -> None:
+    """Run or resume a search or a study."""
+    from lipscribe.tracking.sweep import run_sweep
+
+    run_sweep(file, trials, workers, storage, _overrides(overrides))
+
+
+@app.command()
+def adopt(file: StudyPath, storage: Storage = None, overrides: Overrides = None) -> None:
+    """Write a study's best settings into params.yaml."""
+    from lipscribe.tracking.sweep import adopt_best
+
+    for key, value in adopt_best(file, storage, _overrides(overrides)).items():
+        print(f"{key}: {value}")
+    print(f"Written to {layout.PARAMS}. Run `dvc repro` to train with them.")
+
+
+@app.command()
+def dashboard(port: Port = 5000, browser: Browser = True) -> None:
+    """Browse this project's runs in MLflow."""
+    from lipscribe.tracking.dashboard import serve_dashboard
+
+    serve_dashboard(port, browser)
+
+
+@app.command(hidden=True)
+def stage(name: str) -> None:
+    """Run one stage of dvc.yaml."""
+    from lipscribe.settings import load_settings
+
+    settings = load_settings()
+    import_module(f"lipscribe.stages.{name}").run(settings)
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
+    try:
+        app()
+    except LipscribeError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(f"Error: {where}{error.strerror or error}. Put that right, and run this again.")

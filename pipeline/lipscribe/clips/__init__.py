@@ -1,0 +1,1 @@
+"""Stored crops, phoneme clips, splits, batches and augmentation."""

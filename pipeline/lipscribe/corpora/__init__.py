@@ -1,0 +1,1 @@
+"""Who says what in which file: every corpus yields one manifest."""

@@ -1,0 +1,95 @@
+"""The label files that users bring: transcripts, Praat TextGrids and TIMIT-style tables."""
+
+import math
+import re
+from itertools import pairwise
+from pathlib import Path
+
+from praatio import textgrid
+from praatio.utilities.errors import PraatioException
+
+from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines, visible_entries
+from lipscribe.phonetics.phonemes import SILENCE, parse_label
+from lipscribe.phonetics.spans import Alignment, Span
+from lipscribe.phonetics.spelling import spoken_words
+
+TIMIT_RATE = 16000
+_PAUSE_WORDS = frozenset(["sil", "sp", "spn", "<sil>", "<eps>"])
+
+
+def by_lower_name(folder: Path) -> dict[str, Path]:
+    """A folder's entries, so that `SA1.TXT` is found as `sa1.txt`."""
+    entries = visible_entries(folder) if folder.is_dir() else []
+    return {entry.name.lower(): entry for entry in entries}
+
+
+def read_transcript(path: Path) -> list[str]:
+    text = " ".join(line for _, line in content_lines(path))
+    # TIMIT's transcripts open with the first and last sample.
+    return spoken_words(re.sub(r"^0 \d{4,} ", "", text))
+
+
+def read_table(path: Path, rate: int = TIMIT_RATE) -> list[Span]:
+    """Lines of `start end label`, with times in samples."""
+    spans: list[Span] = []
+    for number, line in content_lines(path):
+        cells = re.findall(r'[^\s,;|"]+', line)
+        if len(cells) == 3 and cells[0].isdecimal() and cells[1].isdecimal():
+            spans.append(Span(cells[2], int(cells[0]) / rate, int(cells[1]) / rate))
+        elif cells and (spans or cells[0][0].isdigit()):  # Anything else is a heading.
+            raise LipscribeError(
+                f"{path}, line {number}: {line[:60]!r} is not 'start end label'. "
+                f"Give times as whole samples at {rate} Hz."
+            )
+    if not spans:
+        raise LipscribeError(f"{path}: holds no labels. Write lines of 'start end label'.")
+    return spans
+
+
+def word_spans(spans: list[Span]) -> list[Span]:
+    """One span for each spoken word; `twenty-one` shares its time between two."""
+    found = []
+    for label, start, end in spans:
+        words = [] if label.strip().lower() in _PAUSE_WORDS else spoken_words(label)
+        for place, word in enumerate(words):
+            step = (end - start) / len(words)
+            found.append(Span(word, start + place * step, start + (place + 1) * step))
+    return found
+
+
+def phoneme_spans(spans: list[Span], path: Path) -> list[Span]:
+    if any(b.start < a.end - 0.001 for a, b in pairwise(spans)) or not all(
+        0 <= span.start <= span.end < math.inf for span in spans
+    ):
+        raise LipscribeError(f"{path}: its times overlap or run backwards. Put them in order.")
+    found = []
+    for span in spans:
+        phoneme = parse_label(span.label)
+        if phoneme is None:
+            raise LipscribeError(f"{path}: {span.label!r} is no phoneme. Use ARPAbet or TIMIT's.")
+        if phoneme != SILENCE:
+            found.append(span._replace(label=phoneme))
+    return found
+
+
+def read_textgrid(path: Path) -> Alignment:
+    try:
+        grid = textgrid.openTextgrid(str(path), False, reportingMode="silence")
+    except (PraatioException, ValueError, LookupError, AttributeError):
+        raise LipscribeError(
+            f"{path}: not a TextGrid. Save it from Praat as a text file."
+        ) from None
+
+    def tier(kind: str) -> list[Span]:
+        tiers = [
+            t for t in grid.tiers if kind in t.name.lower() and isinstance(t, textgrid.IntervalTier)
+        ]
+        if len(tiers) > 1:
+            raise LipscribeError(f"{path}: has several {kind} tiers. Keep the speaker's alone.")
+        return [Span(e.label, e.start, e.end) for t in tiers for e in t.entries]
+
+    found = Alignment(word_spans(tier("word")), phoneme_spans(tier("phon"), path))
+    if not (found.words or found.phonemes):
+        raise LipscribeError(f"{path}: has no labels in tiers 'words' or 'phones'. Name them so.")
+    return found

@@ -1,0 +1,90 @@
+"""Reading users' files, and writing ours so that none is ever seen half-written."""
+
+import hashlib
+import json
+import re
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+from uuid import uuid4
+
+from lipscribe.errors import LipscribeError
+
+MAX_TEXT_BYTES = 100_000_000
+
+
+def read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise LipscribeError(f"{path}: larger than the limit of 100 MB. Use a part of it.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise LipscribeError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+    except OSError as error:
+        raise LipscribeError(f"{path}: {error.strerror}. Check the path.") from None
+
+
+def content_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without blank ones and `#` comments."""
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if (line := line.strip()) and not line.startswith("#"):
+            yield number, line
+
+
+def visible_entries(folder: Path) -> list[Path]:
+    """A folder's entries in natural order (2 before 10), without what file managers leave."""
+    strays = ("__MACOSX", "Thumbs.db", "desktop.ini")
+    entries = [p for p in folder.iterdir() if not p.name.startswith(".") and p.name not in strays]
+    return sorted(entries, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), p.name))
+
+
+def digest(*paths: Path) -> str:
+    """A hash of the contents of files and folders, whatever their names and places."""
+    total = hashlib.sha256()
+    for path in paths:
+        if path.is_dir():
+            entries = [entry for entry in visible_entries(path) if entry.name != "__pycache__"]
+            total.update(digest(*entries).encode())
+        else:
+            with path.open("rb") as file:
+                total.update(hashlib.file_digest(file, "sha256").digest())
+    return total.hexdigest()[:16]
+
+
+@contextmanager
+def atomic(target: Path) -> Iterator[Path]:
+    """A hidden path to write a file or folder to; it becomes `target` if nothing fails."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".partial-{uuid4().hex[:8]}-{target.name}")
+    try:
+        yield partial
+        if partial.is_dir() and target.is_dir():
+            shutil.rmtree(target)
+        partial.replace(target)
+    finally:
+        if partial.is_dir():
+            shutil.rmtree(partial)
+        partial.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as partial:
+        partial.write_text(text, encoding="utf-8")
+
+
+def write_json(path: Path, value: Any) -> None:
+    write_text(path, json.dumps(value, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(read_text(path))
+
+
+def write_jsonl(path: Path, rows: Iterable[Any]) -> None:
+    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+
+
+def read_jsonl(path: Path) -> list[Any]:
+    return [json.loads(line) for line in read_text(path).splitlines()]

@@ -1,0 +1,1 @@
+"""Grammars, language models and the search from scores to words."""

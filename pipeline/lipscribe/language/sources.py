@@ -1,0 +1,76 @@
+"""The files that say what may be said, in a project's language/ folder or in a model folder."""
+
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from lipscribe.errors import LipscribeError
+from lipscribe.files import visible_entries
+from lipscribe.language.grammar import read_jsgf, read_phrases
+from lipscribe.language.ngram import read_ngram
+from lipscribe.language.search import Search, Units
+from lipscribe.language.word_graph import WordGraph
+from lipscribe.phonetics.dictionary import Lexicon, look_up, pronunciations
+
+Kind = Literal["grammar", "phrases", "lm"]
+GRAMMAR, PHRASES, TEXT, ARPA = "grammar.jsgf", "phrases.txt", "text.txt", "model.arpa"
+KINDS: dict[str, Kind] = {GRAMMAR: "grammar", PHRASES: "phrases", TEXT: "lm", ARPA: "lm"}
+NEURAL = "neural.safetensors"
+
+
+class Language(NamedTuple):
+    kind: Kind
+    path: Path
+    order: int = 2
+    weight: float = 1.0
+    neural: Path | None = None
+
+    @classmethod
+    def in_folder(cls, folder: Path, order: int = 2, weight: float = 1.0) -> "Language | None":
+        entries = visible_entries(folder) if folder.is_dir() else []
+        files = [entry for entry in entries if entry.name.lower() in KINDS]
+        if len(files) > 1:
+            names = " and ".join(file.name for file in files)
+            raise LipscribeError(f"{folder}: holds both {names}. Keep one of them.")
+        if not files:
+            return None
+        neural = folder / NEURAL if (folder / NEURAL).exists() else None
+        return cls(KINDS[files[0].name.lower()], files[0], order, weight, neural)
+
+    def graph(self) -> WordGraph:
+        if self.kind == "lm":
+            return read_ngram(self.path, self.order).graph()
+        if self.kind == "grammar":
+            return read_jsgf(self.path)
+        return WordGraph.of_phrases(read_phrases(self.path))
+
+    def search(self, own: Lexicon, units: Units) -> Search:
+        graph = self.graph()
+        words = graph.words
+        if self.kind == "lm":
+            # Running text always holds some words that no dictionary has.
+            words = {word for word in words if pronunciations(word, own)}
+            if unknown := sorted(graph.words - words - {"<unk>"}):
+                warnings.warn(
+                    f"{self.path}: {len(unknown)} words have no pronunciation and cannot be read, "
+                    f"such as {', '.join(unknown[:5])}.",
+                    stacklevel=1,
+                )
+        if not words:
+            raise LipscribeError(f"{self.path}: holds no words that can be said. Add some.")
+        rescore = _Rescorer(self, self.neural) if self.neural else None
+        return Search(graph, look_up(words, own, self.path), units, self.weight, rescore)
+
+
+class _Rescorer:
+    """Hands half of the n-gram's say to the neural model."""
+
+    def __init__(self, language: Language, neural: Path) -> None:
+        from lipscribe.language.neural import NeuralModel
+
+        self._ngram = read_ngram(language.path, language.order)
+        self._neural = NeuralModel.load(neural)
+
+    def __call__(self, words: Sequence[str]) -> float:
+        return (self._neural.log_probability(words) - self._ngram.log_probability(words)) / 2

@@ -1,0 +1,81 @@
+"""The sentence reader: crops in, scores for every frame out, with a bounded view of the future."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lipscribe.phonetics.phonemes import UNITS
+
+SIZE = (48, 56)
+# For each temporal block, how many frames back and ahead its three taps reach.
+_REACH = ((1, 1), (2, 2), (1, 1), (2, 2), (8, 0), (8, 0))
+# The frame differences see one frame further each way.
+PAST = 1 + sum(back for back, _ in _REACH)
+AHEAD = 1 + sum(ahead for _, ahead in _REACH)
+_MOTION_GAIN = 3.0
+
+
+class ReaderShape(NamedTuple):
+    channels: int
+    hidden: int
+    # Phonemes as they look in the words that training saw often, and those words.
+    word_units: list[str]
+    words: list[str]
+
+
+class Heads(NamedTuple):
+    """Log-probabilities, each (batch, time, classes). Class 0 is silence, or CTC's blank."""
+
+    ctc: Tensor
+    phonemes: Tensor
+    # After silence, each of these has a class for "another word".
+    word_units: Tensor
+    words: Tensor
+
+
+class TemporalBlock(nn.Module):
+    """A dilated convolution over time, written as one matrix product, which CPUs run faster."""
+
+    def __init__(self, hidden: int, back: int, ahead: int, dropout: float) -> None:
+        super().__init__()
+        self.back, self.ahead = back, ahead
+        self.norm = nn.LayerNorm(hidden)
+        self.mix = nn.Sequential(
+            nn.Linear(3 * hidden, hidden), nn.GELU(), nn.Dropout(dropout), nn.Linear(hidden, hidden)
+        )
+
+    def forward(self, x: Tensor) -> Tensor:
+        padded = functional.pad(self.norm(x), (0, 0, self.back, self.ahead))
+        step = (self.back + self.ahead) // 2
+        taps = [padded[:, : -2 * step], padded[:, step:-step], padded[:, 2 * step :]]
+        return x + self.mix(torch.cat(taps, dim=-1))
+
+
+class SentenceReader(nn.Module):
+    def __init__(self, shape: ReaderShape, dropout: float = 0) -> None:
+        super().__init__()
+        self.shape = shape
+        layers: list[nn.Module] = []
+        inputs, (height, width) = 3, SIZE
+        for kernel, times in ((5, 1), (3, 2), (3, 4), (3, 4)):
+            outputs = shape.channels * times
+            convolution = nn.Conv2d(inputs, outputs, kernel, 2, kernel // 2, bias=False)
+            layers += [convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
+            inputs, height, width = outputs, (height + 1) // 2, (width + 1) // 2
+        self.front = nn.Sequential(*layers)
+        self.embed = nn.Linear(inputs * height * width, shape.hidden)
+        blocks = (TemporalBlock(shape.hidden, *reach, dropout) for reach in _REACH)
+        self.sequence = nn.Sequential(*blocks, nn.LayerNorm(shape.hidden))
+        self.classes = [len(UNITS), len(UNITS), len(shape.word_units) + 2, len(shape.words) + 2]
+        self.heads = nn.Linear(shape.hidden, sum(self.classes))
+
+    def forward(self, video: Tensor) -> Heads:
+        batch, time = video.shape[:2]  # (batch, time, height, width)
+        motion = functional.pad((video[:, 1:] - video[:, :-1]) * _MOTION_GAIN, (0, 0, 0, 0, 1, 1))
+        x = torch.stack([video, motion[:, :-1], motion[:, 1:]], dim=-1)
+        x = self.front(x.flatten(0, 1).permute(0, 3, 1, 2))  # (batch * time, channels, h/16, w/16)
+        x = self.embed(x.permute(0, 2, 3, 1).reshape(batch, time, -1)).float()
+        x = self.heads(self.sequence(x)).float()  # (batch, time, all classes)
+        return Heads(*(scores.log_softmax(-1) for scores in x.split(self.classes, dim=-1)))

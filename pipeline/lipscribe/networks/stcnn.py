@@ -1,0 +1,62 @@
+"""The paper's spatio-temporal convolutional network, which names the phoneme in a clip."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from lipscribe.settings import TrainSettings
+
+
+class FoldedConv3d(nn.Module):
+    """A 3 x k x k `Conv3d` with "same" padding, on clips whose frames are folded into channels.
+
+    With so few filters a 3-D convolution leaves the CPU's vector lanes idle. One 2-D convolution
+    with a weight that is banded in time does more arithmetic and is several times faster.
+    """
+
+    band: Tensor
+
+    def __init__(self, inputs: int, outputs: int, kernel: int, frames: int) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.empty(outputs, inputs, 3, kernel, kernel))
+        self.bias = nn.Parameter(torch.zeros(outputs))
+        time = torch.arange(frames)
+        # band[tap, t, s] is 1 where that tap carries input frame s to output frame t.
+        band = (time[None, :] - time[:, None] + 1) == torch.arange(3)[:, None, None]
+        self.register_buffer("band", band.float(), persistent=False)
+
+    def forward(self, x: Tensor) -> Tensor:
+        """(batch, inputs * frames, height, width) to (batch, outputs * frames, height, width)."""
+        banded = torch.einsum("oidhw,dts->otishw", self.weight, self.band)
+        bias = self.bias[:, None].expand(-1, self.band.shape[1]).flatten()
+        weight = banded.flatten(2, 3).flatten(0, 1)
+        return functional.conv2d(x, weight, bias, padding=weight.shape[-1] // 2)
+
+
+class STCNN(nn.Module):
+    def __init__(self, shape: TrainSettings, classes: int) -> None:
+        super().__init__()
+        layers: list[nn.Module] = []
+        height, width = shape.height, shape.width
+        for layer in range(shape.depth):
+            inputs = shape.filters if layer else 1
+            layers.append(FoldedConv3d(inputs, shape.filters, shape.kernel, shape.frames))
+            if layer % 2:
+                layers.append(nn.MaxPool2d(2))  # Before the ReLU: the same result, for less work.
+                height, width = height // 2, width // 2
+            layers.append(nn.ReLU(inplace=True))
+        self.convolutions = nn.Sequential(*layers)
+        self.classifier = nn.Sequential(
+            nn.Dropout(shape.dropout),
+            nn.Linear(shape.filters * shape.frames * height * width, shape.dense),
+            nn.ReLU(inplace=True),
+            nn.Dropout(shape.dropout),
+            nn.Linear(shape.dense, classes),
+        )
+        for parameter in self.parameters():
+            (nn.init.xavier_uniform_ if parameter.ndim > 1 else nn.init.zeros_)(parameter)
+
+    def forward(self, clips: Tensor) -> Tensor:
+        x = clips.contiguous(memory_format=torch.channels_last)  # (batch, frames, height, width)
+        x = self.convolutions(x)  # (batch, filters * frames, height / 4, width / 4) at depth 4
+        return self.classifier(x.permute(0, 2, 3, 1).flatten(1))  # (batch, classes)

@@ -1,0 +1,74 @@
+"""Work that is done once for each video: on all cores, remembered, and with failures listed."""
+
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from joblib import Memory, Parallel, delayed
+from tqdm import tqdm
+
+from lipscribe import layout
+from lipscribe.errors import LipscribeError
+from lipscribe.files import write_json
+
+
+class Job(NamedTuple):
+    """`key` must change whenever the result of `call` would."""
+
+    key: object
+    call: Callable[[], Any]
+
+
+class Tally:
+    """What a stage kept and skipped."""
+
+    def __init__(self, stage: str) -> None:
+        self.stage = stage
+        self.kept = self.reused = 0
+        self.skipped: dict[str, str] = {}
+
+    def report(self, max_skipped: float, **figures: Any) -> None:
+        """Write the report, and fail if too many videos were skipped."""
+        path = layout.REPORTS / f"{self.stage}.json"
+        counts = {"kept": self.kept, "reused": self.reused}
+        write_json(path, counts | figures | {"skipped": self.skipped})
+        total, reasons = self.kept + len(self.skipped), list(self.skipped.values())
+        if len(reasons) > max_skipped * total or (reasons and not self.kept):
+            raise LipscribeError(
+                f"{path}: lists {len(reasons)} of {total} videos that {self.stage} had to skip, "
+                f"more than max_skipped allows. The first: {reasons[0]}"
+            )
+        for reason in reasons[:5]:
+            print(f"Skipped {reason}", file=sys.stderr)
+        print(
+            f"{self.stage}: kept {self.kept} of {total} videos, {self.reused} done before ({path})"
+        )
+
+
+def _result(key: object, call: Callable[[], Any]) -> Any:
+    return call()
+
+
+def _attempt(remembered: Callable[..., Any], job: Job) -> str | None:
+    try:
+        remembered(*job)
+    except LipscribeError as error:
+        return str(error)
+    return None
+
+
+def run_jobs(jobs: Mapping[str, Job], tally: Tally, workers: int = -1) -> Iterator[tuple[str, Any]]:
+    """Each video's result, in order and one at a time. Failures go to the tally instead."""
+    memory = Memory(layout.CACHE / tally.stage, verbose=0)
+    remembered = memory.cache(_result, ignore=["call"])
+    new = [name for name, job in jobs.items() if not remembered.check_call_in_cache(*job)]
+    tally.reused = len(jobs) - len(new)
+    if new:
+        pool = Parallel(workers if len(new) > 8 else 1, return_as="generator")
+        reasons = pool(delayed(_attempt)(remembered, jobs[name]) for name in new)
+        progress = tqdm(reasons, tally.stage, len(new), unit="video", mininterval=1)
+        tally.skipped |= {name: why for name, why in zip(new, progress, strict=True) if why}
+    for name, job in jobs.items():
+        if name not in tally.skipped:
+            yield name, remembered(*job)
+    memory.reduce_size(items_limit=2 * len(jobs))

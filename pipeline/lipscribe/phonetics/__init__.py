@@ -1,0 +1,1 @@
+"""Phoneme sets, visemes, the dictionary and forced alignment."""

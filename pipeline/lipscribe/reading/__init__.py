@@ -1,0 +1,1 @@
+"""A saved model, transcribing files and streams, subtitles."""

@@ -1,0 +1,74 @@
+"""Reading many videos on all cores, where one bad file does not stop the others."""
+
+import os
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import cv2
+
+from lipscribe.errors import LipscribeError
+from lipscribe.files import visible_entries
+from lipscribe.reading.reader import Reader
+from lipscribe.reading.transcript import Transcript
+from lipscribe.video.decode import is_video
+
+_worker: tuple[Reader, int | None]
+
+
+def find_videos(paths: Iterable[Path]) -> list[Path]:
+    """Files as given, and the videos under each folder. An empty folder stays, to be reported."""
+
+    def under(path: Path) -> Iterator[Path]:
+        if is_video(path):
+            yield path
+        elif path.is_dir():
+            for entry in visible_entries(path):
+                yield from under(entry)
+
+    return [video for path in paths for video in list(under(path)) or [path]]
+
+
+def output_paths(videos: list[Path], folder: Path, suffix: str) -> dict[Path, Path]:
+    """The videos' own folder structure, under `folder`. Nothing is ever overwritten."""
+    common = os.path.commonpath([Path(os.path.abspath(video)).parent for video in videos])
+    targets: dict[Path, Path] = {}
+    for video in dict.fromkeys(videos):
+        target = (folder / os.path.relpath(video, common)).with_suffix(f".{suffix}")
+        if target.exists() or target in targets:
+            raise LipscribeError(f"{target}: would be overwritten. Choose another --output folder.")
+        targets[target] = video
+    return {video: target for target, video in targets.items()}
+
+
+def _attempt(reader: Reader, video: Path, face: int | None, threads: int) -> Transcript | str:
+    try:
+        return reader.transcribe(video, face, threads)
+    except LipscribeError as error:
+        return str(error)
+
+
+def _start_worker(load: Callable[[], Reader], face: int | None) -> None:
+    global _worker
+    cv2.setNumThreads(1)
+    with warnings.catch_warnings(action="ignore"):  # The parent has given them.
+        _worker = load(), face
+
+
+def _work(video: Path) -> Transcript | str:
+    return _attempt(_worker[0], video, _worker[1], threads=1)
+
+
+def transcribe_all(
+    load: Callable[[], Reader], videos: list[Path], face: int | None
+) -> Iterator[Transcript | str]:
+    """For each video in order, its transcript or the reason why there is none."""
+    cv2.setNumThreads(1)
+    reader = load()
+    if len(videos) < 4:
+        yield from (_attempt(reader, video, face, threads=0) for video in videos)
+        return
+    workers = min(len(videos) // 2, os.cpu_count() or 1)
+    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(load, face)) as pool:
+        yield from pool.map(_work, videos)

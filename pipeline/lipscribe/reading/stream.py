@@ -1,0 +1,56 @@
+"""From crops to segments as they arrive, in constant memory. Files and cameras both use this."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+
+from lipscribe.language.search import Scores
+from lipscribe.reading.segmenter import Segmenter
+from lipscribe.reading.transcript import Segment
+from lipscribe.video.crop import Crop
+from lipscribe.video.picture import Grey
+
+
+class Stream:
+    """Scores `batch` frames at a time, with enough around them that `batch` changes no result."""
+
+    def __init__(
+        self,
+        score: Callable[[Grey], Scores],
+        past: int,
+        ahead: int,
+        segmenter: Segmenter,
+        batch: int,
+    ) -> None:
+        self._score, self._past, self._ahead, self._batch = score, past, ahead, batch
+        self.segmenter = segmenter
+        self._crops: list[Grey] = []
+        self._scored = 0
+        self._end_frame = 0
+
+    def push(self, crop: Crop) -> list[Segment]:
+        if crop.pixels is None:
+            return self.finish()
+        self._crops.append(crop.pixels)
+        self._end_frame = crop.number + 1
+        ready = len(self._crops) - self._ahead
+        return self._score_until(ready) if ready - self._scored >= self._batch else []
+
+    def finish(self) -> list[Segment]:
+        if not self._crops:
+            return []
+        found = self._score_until(len(self._crops)) + self.segmenter.finish()
+        self._crops, self._scored = [], 0
+        return found
+
+    def read(self, crops: Iterable[Crop]) -> Iterator[Segment]:
+        for crop in crops:
+            yield from self.push(crop)
+        yield from self.finish()
+
+    def _score_until(self, end: int) -> list[Segment]:
+        scores = self._score(np.stack(self._crops))[self._scored : end]
+        found = self.segmenter.push(scores, self._end_frame - len(self._crops) + self._scored)
+        self._scored = min(end, self._past)
+        del self._crops[: end - self._scored]
+        return found

@@ -1,0 +1,85 @@
+"""What was read from a video, and its text, JSON and subtitle forms."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from lipscribe.files import write_text
+
+Format = Literal["txt", "json", "srt", "vtt"]
+UNREADABLE = "[unreadable]"
+_CUE_LETTERS = 42
+
+
+@dataclass(frozen=True)
+class TimedWord:
+    word: str
+    start: float
+    end: float
+    confidence: float
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One utterance, in seconds. Speech that could not be read has times and no words."""
+
+    start: float
+    end: float
+    text: str = ""
+    confidence: float = 0.0
+    readable: bool = False
+    words: list[TimedWord] = field(default_factory=list)
+    alternatives: list[Alternative] = field(default_factory=list)
+
+    @property
+    def caption(self) -> str:
+        return self.text if self.readable else UNREADABLE
+
+
+@dataclass(frozen=True)
+class Transcript:
+    video: str
+    segments: list[Segment]
+    # The most faces seen at once. Only one is read.
+    faces: int = 1
+
+    @property
+    def text(self) -> str:
+        """The words that were read, without any mark for speech that was not."""
+        return " ".join(segment.text for segment in self.segments if segment.readable)
+
+    def __str__(self) -> str:
+        return " ".join(segment.caption for segment in self.segments)
+
+    def render(self, form: Format) -> str:
+        if form == "txt":
+            return f"{self}\n"
+        if form == "json":
+            return json.dumps({"video": self.video, "text": self.text} | asdict(self)) + "\n"
+        import pysubs2
+
+        subtitles = pysubs2.SSAFile()
+        for start, end, text in (cue for segment in self.segments for cue in _cues(segment)):
+            subtitles.append(pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text))
+        return subtitles.to_string(form)
+
+    def save(self, path: Path, form: Format) -> None:
+        write_text(path, self.render(form))
+
+
+def _cues(segment: Segment) -> list[tuple[float, float, str]]:
+    """A long utterance becomes several cues, each one line wide."""
+    cues: list[tuple[float, float, str]] = []
+    for word in segment.words:
+        if cues and len(cues[-1][2]) + len(word.word) < _CUE_LETTERS:
+            cues[-1] = (cues[-1][0], word.end, f"{cues[-1][2]} {word.word}")
+        else:
+            cues.append((word.start, word.end, word.word))
+    return cues or [(segment.start, segment.end, segment.caption)]

@@ -1,0 +1,1 @@
+"""One short file per DVC stage: read, call, write."""

@@ -1,0 +1,90 @@
+"""Prompts to say, and takes of them saved in the `folder` layout."""
+
+import random
+import re
+import shutil
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+from uuid import uuid4
+
+from lipscribe import layout
+from lipscribe.corpora.labels import read_transcript
+from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic, visible_entries, write_text
+from lipscribe.language.grammar import read_phrases
+from lipscribe.language.sources import PHRASES, Language
+from lipscribe.phonetics.dictionary import look_up, read_lexicon
+from lipscribe.phonetics.spelling import spoken_words
+from lipscribe.settings import load_settings
+from lipscribe.video.crop import crop_video
+from lipscribe.video.decode import is_video
+from lipscribe.video.detectors import DetectorSpec, find_detector
+from lipscribe.video.regions import REGIONS
+
+_GRAMMAR_PROMPTS = 200
+
+
+def recordings_root() -> Path:
+    corpus = load_settings().corpus
+    if corpus.name != "folder" or corpus.is_fetched:
+        raise LipscribeError(
+            f"This project trains on the corpus {corpus.name}. To record your own, run "
+            "`lipscribe init my-lips --corpus folder`, and start the studio in that folder."
+        )
+    return corpus.root
+
+
+def project_detector() -> DetectorSpec:
+    return find_detector(load_settings().detector)
+
+
+def _speaker_folder(speaker: str) -> Path:
+    if not re.fullmatch(r"[^\W_]([\w -]{0,38}\w)?", speaker):
+        raise LipscribeError("Give a name of up to 40 letters, digits, spaces or dashes.")
+    return recordings_root() / speaker
+
+
+def _sayable(phrases: list[list[str]], source: object) -> list[str]:
+    """An unknown word is better found now than after it has been recorded ten times."""
+    look_up((word for words in phrases for word in words), read_lexicon(layout.PRONUNCIATIONS), source)
+    return list(dict.fromkeys(map(" ".join, phrases)))
+
+
+def prompts() -> list[str]:
+    language = Language.in_folder(layout.LANGUAGE)
+    if language is None:
+        return []
+    if language.kind == "phrases":
+        return _sayable(read_phrases(language.path), language.path)
+    sentences = language.graph().random_sentences(_GRAMMAR_PROMPTS, random.Random(0))
+    return _sayable([sentence.split() for sentence in sentences], language.path)
+
+
+def save_phrases(text: str) -> None:
+    if existing := Language.in_folder(layout.LANGUAGE):
+        raise LipscribeError(f"{existing.path}: exists already. Edit that file instead.")
+    phrases = _sayable([words for words in map(spoken_words, text.splitlines()) if words], "Phrases")
+    if not phrases:
+        raise LipscribeError("Write at least one phrase.")
+    write_text(layout.LANGUAGE / PHRASES, "\n".join(phrases) + "\n")
+
+
+def take_counts(speaker: str) -> Counter[str]:
+    folder = _speaker_folder(speaker)
+    videos = filter(is_video, visible_entries(folder)) if folder.is_dir() else ()
+    transcripts = (video.with_suffix(".txt") for video in videos)
+    return Counter(" ".join(read_transcript(path)) for path in transcripts if path.exists())
+
+
+def save_take(upload: Path, speaker: str, phrase: str) -> None:
+    """Only a take that training can use is kept. The phrase never enters a file's name."""
+    folder = _speaker_folder(speaker)
+    if phrase not in prompts():
+        raise LipscribeError("That phrase is no longer in the list. Reload the page.")
+    crop_video(upload, project_detector().for_thread(), REGIONS["mouth"].window)
+    name = f"{datetime.now():%Y%m%d-%H%M%S}-{uuid4().hex[:6]}"
+    # The transcript comes first: alone it is ignored, while a video alone would be reported.
+    write_text(folder / f"{name}.txt", f"{phrase}\n")
+    with atomic(folder / f"{name}{upload.suffix}") as partial:
+        shutil.copyfile(upload, partial)

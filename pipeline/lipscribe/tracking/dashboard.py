@@ -1,0 +1,58 @@
+"""MLflow's own page, on this project's runs."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+import webbrowser
+from contextlib import suppress
+
+from lipscribe import layout
+from lipscribe.errors import LipscribeError
+from lipscribe.tracking.store import open_store, tracking_uri
+
+
+def _listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+def _show(server: str, experiment: str, browser: bool) -> None:
+    url = f"{server.rstrip('/')}/#/experiments/{experiment}/runs"
+    print(f"The runs are at {url}", flush=True)
+    if browser:
+        webbrowser.open(url)
+
+
+def serve_dashboard(port: int, browser: bool) -> None:
+    if not (
+        layout.PARAMS.exists() or layout.MLRUNS.exists() or "MLFLOW_TRACKING_URI" in os.environ
+    ):
+        raise LipscribeError(f"{layout.MLRUNS}: not found. Go to a project folder first.")
+    experiment, uri = open_store(), tracking_uri()
+    if uri.startswith("http"):
+        _show(uri, experiment, browser)
+        return
+    if _listening(port):
+        raise LipscribeError(f"port {port} is in use. Choose another with --port.")
+    command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port)]
+    command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
+    settings = {
+        "MLFLOW_BACKEND_STORE_URI": uri,
+        "MLFLOW_ARTIFACTS_DESTINATION": str(layout.MLRUNS.resolve() / "artifacts"),
+        # Background jobs serve LLM features, and each is a process.
+        "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_LOGGING_LEVEL": "ERROR",
+    }
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with subprocess.Popen(command, env=os.environ | settings) as server:
+        with suppress(KeyboardInterrupt):
+            while server.poll() is None and not _listening(port):
+                time.sleep(0.1)
+            if server.poll() is None:
+                _show(f"http://127.0.0.1:{port}", experiment, browser)
+            if server.wait():
+                raise LipscribeError("MLflow's server stopped. Its message is above.")
+        server.terminate()

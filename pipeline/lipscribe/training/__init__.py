@@ -1,0 +1,1 @@
+"""Lightning modules, the optimiser, baselines and metrics."""

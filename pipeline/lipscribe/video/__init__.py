@@ -1,0 +1,1 @@
+"""Decode, find and follow the face, cut the mouth."""

@@ -1,0 +1,81 @@
+"""From pictures at any rate to crops at 25 fps. Training, files and live reading all use this."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from lipscribe.errors import LipscribeError
+from lipscribe.video.decode import MAX_TRAINING_SECONDS, check_training_length, pictures
+from lipscribe.video.detectors import Detector
+from lipscribe.video.follow import Follower
+from lipscribe.video.picture import FRAME_RATE, Grey, Picture, Pose, Seconds, Window
+
+# A face that is missed for longer than this counts as gone.
+BRIDGE: Seconds = 0.3
+
+
+class Crop(NamedTuple):
+    """Frame `number` of the 25 fps clock. `pixels` is None while there is no face."""
+
+    number: int
+    pixels: Grey | None
+
+
+class Cropper:
+    def __init__(self, detector: Detector, window: Window, face: int | None = None) -> None:
+        self.follower = Follower(detector, face)
+        self.pose: Pose | None = None
+        self.window = window
+        self._previous: tuple[Seconds, Grey] | None = None
+        self._next_index = 0
+
+    def push(self, picture: Picture) -> Iterator[Crop]:
+        """The crops due up to this picture's time, blended from the pictures either side."""
+        self.pose = self.follower(picture)
+        now = picture.time
+        current = self.pose and picture.cut(self.pose, self.window)
+        then, before = self._previous or (-math.inf, None)
+        if current is None and now - then <= BRIDGE:
+            return
+        while (due := self._next_index / FRAME_RATE) <= now + 0.005:
+            pixels = current
+            if current is not None and before is not None and due < now - 0.005:
+                # After a long gap (a still screen, in variable-rate video) only the end is blended.
+                share = max(0.0, 1 - (now - due) / min(now - then, BRIDGE))
+                pixels = np.asarray(cv2.addWeighted(before, 1 - share, current, share, 0), np.uint8)
+            yield Crop(self._next_index, pixels)
+            self._next_index += 1
+        self._previous = None if current is None else (now, current)
+
+    def crops(self, video: Path, threads: int = 1) -> Iterator[Crop]:
+        seen = False
+        for picture in pictures(video, threads):
+            yield from self.push(picture)
+            seen = seen or self.pose is not None
+        if seen:
+            return
+        if faces := self.follower.most_faces:
+            raise LipscribeError(
+                f"{video}: could not follow the face asked for; {faces} seen. "
+                "Choose another, or film from closer."
+            )
+        raise LipscribeError(
+            f"{video}: no face found. Film the face from the front, in good light."
+        )
+
+
+def crop_video(video: Path, detector: Detector, window: Window) -> Grey:
+    """A whole recording as (frames, height, width); a missing face holds the nearest crop."""
+    most = MAX_TRAINING_SECONDS * FRAME_RATE
+    crops = [crop.pixels for crop in islice(Cropper(detector, window).crops(video), most + 1)]
+    check_training_length(video, len(crops) / FRAME_RATE)
+    found = [pixels for pixels in crops if pixels is not None]
+    if len(found) <= len(crops) / 2:
+        raise LipscribeError(f"{video}: no face in half of its frames. Keep the face in view.")
+    held = found[0]
+    return np.stack([held := held if pixels is None else pixels for pixels in crops])
