@@ -27,18 +27,19 @@ subset:                 # train on a part of the data, as the studies do
   folds: 5
 
 train:                  # the phoneme classifier (STCNN)
-  frames: 8             # each clip is resampled to this many
-  context: 0.16         # seconds seen either side of the phoneme
-  width: 32
-  height: 24
+  frames: 10            # each clip is resampled to this many
+  context: 0.2          # seconds seen either side of the phoneme
+  width: 24
+  height: 20
   depth: 4              # convolutions, with pooling after every second
-  filters: 4
+  filters: 6
   kernel: 3
+  batch_norm: true
   dense: 256
-  dropout: 0.25
-  learning_rate: 0.015
+  dropout: 0.15
+  learning_rate: 0.03
   momentum: 0.9
-  decay: 0.001
+  decay: 0.002
   batch_size: 64
   epochs: 20
   augment: true         # move, scale and mirror the crop, and hide some clips' boundaries

@@ -10,6 +10,7 @@ set:
   train.depth: 4
   train.filters: 4
   train.kernel: 5
+  train.batch_norm: false
   train.dense: 512
   train.dropout: 0.25
   train.learning_rate: 0.015

@@ -96,6 +96,7 @@ class TrainSettings(Section):
     depth: Annotated[int, Field(ge=1, le=16)]
     filters: Annotated[int, Field(ge=1, le=256)]
     kernel: Literal[1, 3, 5, 7]
+    batch_norm: bool
     dense: Size
     dropout: Share
     learning_rate: Positive

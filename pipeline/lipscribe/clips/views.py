@@ -1,5 +1,8 @@
 """From stored crops to what a network sees: picked in time, framed, resized and standardised."""
 
+import math
+
+import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
@@ -13,29 +16,29 @@ SHIFT, ZOOM, TILT = 0.06, 0.08, 0.05
 
 def frames_at(frames: Grey, positions: NDArray[np.floating]) -> Tensor:
     """Frames at fractional positions, each blended from the two around it."""
-    before, after = (
-        torch.from_numpy(frames[rounded(positions).astype(int)]).float()
-        for rounded in (np.floor, np.ceil)
-    )
-    return before.lerp_(after, torch.from_numpy(positions % 1).float()[..., None, None])
+    blended = np.empty((positions.size, *frames.shape[1:]), np.uint8)
+    for out, position in zip(blended, positions.ravel().tolist(), strict=True):
+        before, after, share = frames[int(position)], frames[math.ceil(position)], position % 1
+        cv2.addWeighted(before, 1 - share, after, share, 0, out)
+    return torch.from_numpy(blended).float().view(*positions.shape, *frames.shape[1:])
 
 
-def _standardised(video: Tensor) -> Tensor:
+def _standardised(video: Tensor, size: tuple[int, int]) -> Tensor:
     """Each frame by itself, so that neither the light nor the other frames matter."""
-    return functional.layer_norm(video, video.shape[-2:], eps=1.0)
+    return functional.layer_norm(video, size, eps=1.0)
 
 
 def plain_view(video: Tensor, margin: int, size: tuple[int, int]) -> Tensor:
     """(batch, time, height, width) to (batch, time, *size)."""
     if margin:
         video = video[..., margin:-margin, margin:-margin]
-    return _standardised(functional.interpolate(video, size, mode="bilinear"))
+    return _standardised(functional.interpolate(video, size, mode="bilinear"), size)
 
 
 def random_view(
     video: Tensor, margin: int, size: tuple[int, int], rng: np.random.Generator
 ) -> Tensor:
-    """The plain view, moved, scaled, tilted and perhaps mirrored; alike for all frames of a clip."""
+    """The plain view, moved, scaled, tilted and perhaps mirrored, alike for a clip's frames."""
     count, _, height, width = video.shape
 
     def within(limit: float) -> NDArray[np.float64]:
@@ -48,4 +51,4 @@ def random_view(
     affine = torch.from_numpy(np.stack(rows, axis=1)).float().view(count, 2, 3)
     grid = functional.affine_grid(affine, [count, 1, *size], align_corners=False)
     sampled = functional.grid_sample(video, grid, padding_mode="border", align_corners=False)
-    return _standardised(sampled)
+    return _standardised(sampled, size)

@@ -1,6 +1,7 @@
 """The user's own videos: `<speaker>/<name>.<video>`, with labels of the same name beside them."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -52,10 +53,10 @@ def _describe(root: Path, speaker: Path, video: Path, beside: dict[str, Path]) -
         words = labels.read_transcript(transcript)
         if not words:
             raise LipscribeError(f"{transcript}: holds no words. Write what is said in it.")
-    known = vars(recording(root, speaker, video, words)) | {
-        "phrase": " ".join(words or [span.label for span in times.phonemes]),
-        "sound": wav.relative_to(root).as_posix() if (wav := file(".wav")) else None,
-        "word_times": times.words,
-        "phoneme_times": times.phonemes,
-    }
-    return Recording(**known)
+    return replace(
+        recording(root, speaker, video, words),
+        phrase=" ".join(words or [span.label for span in times.phonemes]),
+        sound=wav.relative_to(root).as_posix() if (wav := file(".wav")) else None,
+        word_times=times.words,
+        phoneme_times=times.phonemes,
+    )

@@ -10,11 +10,12 @@ from lipscribe.corpora.folder import Found, name_of, recording, speaker_folders
 from lipscribe.corpora.manifest import Recording
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
+from lipscribe.phonetics.dictionary import Lexicon
 from lipscribe.video.decode import is_video
 
 ZENODO_RECORD = 3625687
 ARCHIVES = r"s\d+"
-PRONUNCIATIONS = {"a": [("EY",)], "z": [("Z", "EH", "D"), ("Z", "IY")]}
+PRONUNCIATIONS: Lexicon = {"a": [("EY",)], "z": [("Z", "EH", "D"), ("Z", "IY")]}
 SLOTS = {
     "command": ["bin", "lay", "place", "set"],
     "colour": ["blue", "green", "red", "white"],

@@ -44,6 +44,8 @@ class STCNN(nn.Module):
             if layer % 2:
                 layers.append(nn.MaxPool2d(2))  # Before the ReLU: the same result, for less work.
                 height, width = height // 2, width // 2
+            if shape.batch_norm:
+                layers.append(nn.BatchNorm2d(shape.filters * shape.frames))
             layers.append(nn.ReLU(inplace=True))
         self.convolutions = nn.Sequential(*layers)
         self.classifier = nn.Sequential(
@@ -53,8 +55,8 @@ class STCNN(nn.Module):
             nn.Dropout(shape.dropout),
             nn.Linear(shape.dense, classes),
         )
-        for parameter in self.parameters():
-            (nn.init.xavier_uniform_ if parameter.ndim > 1 else nn.init.zeros_)(parameter)
+        for weight in (parameter for parameter in self.parameters() if parameter.ndim > 1):
+            nn.init.xavier_uniform_(weight)
 
     def forward(self, clips: Tensor) -> Tensor:
         x = clips.contiguous(memory_format=torch.channels_last)  # (batch, frames, height, width)

@@ -29,7 +29,9 @@ class Camera:
 
     def _picture(self, message: bytes) -> Picture:
         stamp, width, height = HEADER.unpack_from(message.ljust(HEADER.size))
-        if len(message) != HEADER.size + width * height or not (width * height and math.isfinite(stamp)):
+        if len(message) != HEADER.size + width * height or not (
+            width * height and math.isfinite(stamp)
+        ):
             raise LipscribeError("The camera sent a broken frame. Reload the page.")
         if self._stamp is not None:
             # A page that was hidden for an hour must not cost an hour of frames.

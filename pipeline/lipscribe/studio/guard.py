@@ -26,7 +26,9 @@ class LocalOnly:
         elif scope["type"] == "websocket":
             await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse("Only the studio's own page may ask.", 403)(scope, receive, send)
+            await PlainTextResponse("Only the studio's own page may ask.", 403)(
+                scope, receive, send
+            )
 
     def _is_ours(self, headers: Headers) -> bool:
         host = headers.get("host")

@@ -38,7 +38,9 @@ class TooLarge(LipscribeError):
 @asynccontextmanager
 async def _uploaded(request: Request, name: str, limit: int) -> AsyncIterator[Path]:
     """The request's body as a temporary file. Errors name it by `name` alone."""
-    too_large = TooLarge(f"{name}: larger than the limit of {limit // 10**6} MB. Send a part of it.")
+    too_large = TooLarge(
+        f"{name}: larger than the limit of {limit // 10**6} MB. Send a part of it."
+    )
     if int(request.headers.get("content-length", 0)) > limit:
         raise too_large
     with TemporaryDirectory() as folder:
@@ -92,7 +94,9 @@ def create_app(port: int, model: Path) -> FastAPI:
     @app.post("/api/takes")
     async def save_take(request: Request, speaker: str, phrase: str) -> None:
         is_mp4 = request.headers.get("content-type", "").startswith("video/mp4")
-        async with _uploaded(request, "take.mp4" if is_mp4 else "take.webm", MAX_TAKE_BYTES) as path:
+        async with _uploaded(
+            request, "take.mp4" if is_mp4 else "take.webm", MAX_TAKE_BYTES
+        ) as path:
             await run_in_threadpool(takes.save_take, path, speaker, phrase)
 
     @app.post("/api/transcribe")
@@ -100,7 +104,7 @@ def create_app(port: int, model: Path) -> FastAPI:
         reader = await run_in_threadpool(_reader, model)
         async with _uploaded(request, "video", MAX_VIDEO_BYTES) as path:
             found = await run_in_threadpool(reader.transcribe, path, face)
-        texts = {form: found.render(form) for form in ("txt", "srt", "vtt")}  # type: ignore[arg-type]
+        texts = {form: found.render(form) for form in ("txt", "srt", "vtt")}
         return {"segments": found.segments, "faces": found.faces} | texts
 
     def open_camera(read: bool) -> Camera:
@@ -132,7 +136,9 @@ def serve_studio(port: int, model: Path, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
-        raise LipscribeError(f"port {port}: {error.strerror}. Choose another with --port.") from None
+        raise LipscribeError(
+            f"port {port}: {error.strerror}. Choose another with --port."
+        ) from None
     cv2.setNumThreads(1)
     url = f"http://127.0.0.1:{port}"
     print(f"The studio is at {url}. Stop it with Ctrl+C.", flush=True)

@@ -47,7 +47,9 @@ def _speaker_folder(speaker: str) -> Path:
 
 def _sayable(phrases: list[list[str]], source: object) -> list[str]:
     """An unknown word is better found now than after it has been recorded ten times."""
-    look_up((word for words in phrases for word in words), read_lexicon(layout.PRONUNCIATIONS), source)
+    look_up(
+        (word for words in phrases for word in words), read_lexicon(layout.PRONUNCIATIONS), source
+    )
     return list(dict.fromkeys(map(" ".join, phrases)))
 
 
@@ -64,7 +66,9 @@ def prompts() -> list[str]:
 def save_phrases(text: str) -> None:
     if existing := Language.in_folder(layout.LANGUAGE):
         raise LipscribeError(f"{existing.path}: exists already. Edit that file instead.")
-    phrases = _sayable([words for words in map(spoken_words, text.splitlines()) if words], "Phrases")
+    phrases = _sayable(
+        [words for words in map(spoken_words, text.splitlines()) if words], "Phrases"
+    )
     if not phrases:
         raise LipscribeError("Write at least one phrase.")
     write_text(layout.LANGUAGE / PHRASES, "\n".join(phrases) + "\n")

@@ -92,8 +92,8 @@ class Report:
             for said, read in ((one, other), (other, one)):
                 clips = results.clips[(results.said == said) & (results.read == read)]
                 if said != read and len(clips):
-                    name = f"{results.classes[said]} read as {results.classes[read]}\n{len(clips)} times"
-                    rows[name] = view.frames(clips[:1])[0].numpy()
+                    name = f"{results.classes[said]} read as {results.classes[read]}"
+                    rows[f"{name}\n{len(clips)} times"] = view.frames(clips[:1])[0].numpy()
         self.save(sheet(rows), "confused_pairs")
 
     def add_reader(self, reader: Reader) -> None:

@@ -78,7 +78,7 @@ def log_network(name: str, network: bytes) -> None:
     model = onnx.load_from_string(network)
 
     def schema(values: Any) -> Schema:
-        specs = []
+        specs: list[Any] = []
         for value in values:
             kind = value.type.tensor_type
             dtype = np.dtype(onnx.helper.tensor_dtype_to_np_dtype(kind.elem_type))

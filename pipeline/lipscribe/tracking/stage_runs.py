@@ -20,7 +20,7 @@ def train_and_save(
     name: str, train: Callable[..., Any], data: Dataset, settings: Settings, section: str, to: Path
 ) -> None:
     # Under DDP, Lightning runs this stage again for each further rank.
-    if rank_zero_only.rank:
+    if getattr(rank_zero_only, "rank", 0):
         train(data, settings, as_stage=True)
         return
     open_store()

@@ -39,8 +39,7 @@ def _sqlite(path: Path) -> str:
 
 
 def tracking_uri() -> str:
-    """MLFLOW_TRACKING_URI or the project's own file. A password moves out of the URL, because
-    MLflow prints its URL."""
+    """MLFLOW_TRACKING_URI, less its password (MLflow prints its URL), or the project's file."""
     uri = os.environ.get("MLFLOW_TRACKING_URI")
     if not uri:
         return _sqlite(_DATABASE)
@@ -95,7 +94,8 @@ def _prepare_local() -> None:
         query = "SELECT artifact_location FROM experiments WHERE experiment_id = 0"
         (old,), new = database.execute(query).fetchone(), _ARTIFACTS.resolve().as_uri()
         for table, column in _ARTIFACT_COLUMNS.items() if old != new else ():
-            database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, new))
+            change = f"{column} = replace({column}, ?, ?)"
+            database.execute(f"UPDATE {table} SET {change}", (old, new))
 
 
 @contextmanager

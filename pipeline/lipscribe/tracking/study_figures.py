@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import optuna
@@ -61,7 +62,7 @@ def _trend(study: Study, done: Trials) -> Figure:
         spread = [(mean - grouped.min()).abs(), (grouped.max() - mean).abs()]
         axes.errorbar(mean.index, mean, spread, marker="o", capsize=4, label=f"{measure} {name}")
 
-    lines = defaultdict(list)
+    lines: dict[str, list[FrozenTrial]] = defaultdict(list)
     for trial in done:
         lines[label({k: v for k, v in trial.params.items() if k not in (key, *REPEATS)})] += [trial]
     for name, trials in lines.items():
@@ -116,21 +117,29 @@ def _search(study: Study, ledger: optuna.Study, done: Trials) -> dict[str, Figur
     finished = [t for t in ledger.trials if t.state.is_finished() and t.intermediate_values]
     for trial in finished:
         whole = trial.state == optuna.trial.TrialState.COMPLETE
-        style = {"color": "C0", "lw": 2} if whole else {"color": "0.6", "lw": 1, "marker": "."}
-        axes.plot(*zip(*sorted(trial.intermediate_values.items()), strict=True), **style)
+        axes.plot(
+            *zip(*sorted(trial.intermediate_values.items()), strict=True),
+            "C0-" if whole else "C7.-",
+            lw=1 + whole,
+        )
     watched = "val/top1" if study.measure == "top1" else "val/loss"
     axes.set(xlabel="epoch", ylabel=watched, title="Every trial; grey ones were pruned")
     # Pruned trials say much about what is bad, so the STCNN's count here with their last score.
     scored = optuna.create_study(direction=ledger.direction)
     for trial in [t for t in finished if t.value is not None] if study.measure == "top1" else done:
-        facts = {"params": trial.params, "distributions": trial.distributions, "value": trial.value}
+        facts: dict[str, Any] = {
+            "params": trial.params,
+            "distributions": trial.distributions,
+            "value": trial.value,
+        }
         scored.add_trial(optuna.trial.create_trial(**facts))
     figures = {"trials": history}
-    for name, plot in {
+    drawers: dict[str, Any] = {
         "history": plots.plot_optimization_history,
         "importance": plots.plot_param_importances,
         "parallel_coordinates": plots.plot_parallel_coordinate,
-    }.items():
+    }
+    for name, plot in drawers.items():
         with suppress(ValueError, RuntimeError):  # Importance needs two trials that differ.
             figures[name] = plot(scored, target_name=measure).figure
             figures[name].set_size_inches(10, 5.5)

@@ -54,7 +54,7 @@ class ReaderScorer(nn.Module):
         self.word_of = torch.tensor(words, dtype=torch.long)
 
     def forward(self, crops: Tensor) -> Tensor:
-        video = plain_view(crops[None].float(), self.margin, SIZE)  # (1, time, height, width)
+        video = plain_view(crops[:, None].float(), self.margin, SIZE).transpose(0, 1)
         ctc, *framewise = (x.mean(0) for x in self.network(torch.cat([video, video.flip(-1)])))
         if self.units.topology == "ctc":
             return ctc
@@ -77,7 +77,9 @@ class SlidingScorer:
         self._folding = torch.tensor([[fold(c) == unit for unit in UNITS] for c in data.classes])
 
     def _both_ways(self, clips: Tensor) -> Tensor:
-        return sum(self._network(x).log_softmax(1) for x in (clips, clips.flip(-1))) / 2
+        return torch.stack([self._network(x).log_softmax(1) for x in (clips, clips.flip(-1))]).mean(
+            0
+        )
 
     def __call__(self, utterance: Utterance) -> Scores:
         clips = sliding_clips(self._numbers[utterance.id], len(self._data.crops[utterance.id]))

@@ -1,7 +1,9 @@
 """What training either network has in common."""
 
+import ctypes
 import logging
 import math
+import platform
 import warnings
 from collections.abc import Callable
 
@@ -72,6 +74,13 @@ def has_fast_bfloat16(accelerator: str) -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def keep_freed_memory() -> None:
+    """glibc hands large blocks back after each step; faulting them in again is slow."""
+    if platform.libc_ver()[0] == "glibc":
+        for trim_or_mmap_threshold in (-1, -3):
+            ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 1 << 30)
+
+
 def make_trainer(
     hardware: HardwareSettings,
     epochs: int,
@@ -83,6 +92,7 @@ def make_trainer(
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="pytorch_lightning")
+    keep_freed_memory()
     precision = hardware.precision
     if precision == "auto":
         precision = "bf16-mixed" if has_fast_bfloat16(hardware.accelerator) else "32-true"

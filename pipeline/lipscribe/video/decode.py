@@ -121,7 +121,7 @@ def _promised_end(media: InputContainer, stream: av.VideoStream) -> Seconds:
         hours, minutes, seconds = map(float, tag.split(":"))
         return hours * 3600 + minutes * 60 + seconds
     index = stream.index_entries
-    whole = len(index) and index[len(index) - 1].pos < media.size
+    whole = len(index) and index[len(index) - 1].pos < (media.size or 0)
     if (whole and len(index) >= stream.frames) or not stream.time_base:
         return 0.0
     ticks = stream.frames if media.format.name == "avi" and not whole else stream.duration or 0

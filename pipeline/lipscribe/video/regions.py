@@ -20,6 +20,6 @@ class Region(NamedTuple):
 
 
 REGIONS = {
-    "mouth": Region(80, 68, span=1.5, drop=0.1, margin=6),
+    "mouth": Region(80, 70, span=1.5, drop=0.1, margin=6),
     "face": Region(200, 250, span=2.5, drop=-0.7, margin=0),
 }

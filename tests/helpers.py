@@ -1,0 +1,121 @@
+"""Running lipscribe as a user does, and making the videos that users bring."""
+
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import mlflow
+
+from lipscribe.settings import write_settings
+from lipscribe.video.decode import pictures
+
+ROOT = Path(__file__).parents[1]
+
+
+def environment(**extra):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    own = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
+    return own | {"PATH": path, "OMP_NUM_THREADS": "1"} | extra
+
+
+def run(folder, *command, fails=False, **extra):
+    result = subprocess.run(
+        list(map(str, command)),
+        cwd=folder,
+        env=environment(**extra),
+        text=True,
+        capture_output=True,
+    )
+    result.output = result.stdout + result.stderr
+    assert bool(result.returncode) == fails, result.output
+    assert "Traceback" not in result.output, result.output
+    return result
+
+
+@contextmanager
+def running(folder, *command, **extra):
+    """A process that is killed, with its children and without warning, when the block ends."""
+    process = subprocess.Popen(
+        list(map(str, command)), cwd=folder, env=environment(**extra), start_new_session=True
+    )
+    try:
+        yield process
+    finally:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.1)
+
+
+@contextmanager
+def serving(folder, *command, **extra):
+    """A server on a free loopback port; gives its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+
+    def listening():
+        assert process.poll() is None, "the server stopped"
+        with socket.socket() as client:
+            return client.connect_ex(("127.0.0.1", port)) == 0
+
+    with running(folder, *command, "--port", port, **extra) as process:
+        wait_for(listening)
+        yield f"http://127.0.0.1:{port}"
+
+
+def configure(project, **changes):
+    write_settings(project / "params.yaml", {k.replace("__", "."): v for k, v in changes.items()})
+
+
+def read(path):
+    return json.loads(path.read_text())
+
+
+def stages_run(result):
+    return [line.split("'")[1] for line in result.output.splitlines() if "Running stage" in line]
+
+
+def client(project):
+    return mlflow.MlflowClient(f"sqlite:///{project}/mlruns/mlflow.db")
+
+
+def runs(project, query=""):
+    return client(project).search_runs(["0"], query)
+
+
+def frames_of(video):
+    return [picture.pixels.copy() for picture in pictures(video)]
+
+
+def write_video(path, frames, times=None, codec="h264", pixels="yuv420p", rotation=0, aspect=1):
+    with av.open(str(path), "w") as media:
+        stream = media.add_stream(codec, 25)
+        stream.height, stream.width = frames[0].shape
+        stream.pix_fmt, stream.bit_rate = pixels, 2_000_000
+        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
+        clock = stream.codec_context.time_base = Fraction(1, 25 if times is None else 1000)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        for number, image in enumerate(frames):
+            frame = av.VideoFrame.from_ndarray(image.copy(), "gray")
+            frame.pts, frame.time_base = (
+                number if times is None else round(times[number] * 1000),
+                clock,
+            )
+            media.mux(stream.encode(frame))
+        media.mux(stream.encode())
+    return path
