@@ -16,6 +16,7 @@ test: .venv/installed-dev
 # PROJECT is a project folder that has been through `dvc repro` on GRID.
 bench: .venv/installed .venv-mediapipe/installed
 	$(RUN) python benchmarks/speed.py "$(PROJECT)" --face-python .venv-mediapipe/bin/python
+	$(RUN) python benchmarks/training_speed.py "$(PROJECT)"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

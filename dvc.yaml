@@ -111,8 +111,8 @@ stages:
       "${src}/settings.py", "${src}/tracking/runs.py", "${src}/tracking/stage_runs.py",
       "${src}/tracking/store.py", "${src}/training/accuracy.py", "${src}/training/muon.py",
       "${src}/training/reader_module.py", "${src}/training/reader_training.py",
-      "${src}/training/trainer.py", "${src}/video/detectors.py", "${src}/video/picture.py",
-      "${src}/video/regions.py"]
+      "${src}/training/trainer.py", "${src}/video/compression.py", "${src}/video/decode.py",
+      "${src}/video/detectors.py", "${src}/video/picture.py", "${src}/video/regions.py"]
     outs:
       - models/reader_weights
 

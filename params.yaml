@@ -27,12 +27,13 @@ subset:                 # train on a part of the data, as the studies do
   folds: 5
 
 train:                  # the phoneme classifier (STCNN)
-  frames: 10            # each clip is resampled to this many
-  context: 0.2          # seconds seen either side of the phoneme
+  frames: 8             # each clip is resampled to this many
+  context: 0.15         # seconds seen either side of the phoneme
+  motion: 0.8           # how much of a clip's mean image is taken away, to leave what moves
   width: 24
   height: 20
   depth: 4              # convolutions, with pooling after every second
-  filters: 6
+  filters: 8
   kernel: 3
   batch_norm: true
   dense: 256
@@ -41,7 +42,7 @@ train:                  # the phoneme classifier (STCNN)
   momentum: 0.9
   decay: 0.002
   batch_size: 64
-  epochs: 20
+  epochs: 32
   augment: true         # move, scale and mirror the crop, and hide some clips' boundaries
   seed: 0
 
@@ -53,6 +54,7 @@ reader:                 # the sentence reader
   weight_decay: 0.15
   channels: 16          # of the first convolution
   hidden: 128
+  members: 3            # networks whose scores are averaged; time grows with them
   dropout: 0.1
   splice: 0.6           # chance that the next word is taken from another video
   seed: 0

@@ -1,6 +1,9 @@
 # Are the learning curves of larger batches smoother, and do they end higher?
 figure: curves
-set:
-  train.epochs: 8
+set:  # smaller than the default network, so that the study takes minutes
+  train.epochs: 5
+  train.width: 16
+  train.height: 12
+  train.filters: 4
 vary:
   train.batch_size: [25, 50, 100, 300]

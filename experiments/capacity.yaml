@@ -1,7 +1,9 @@
 # Does a deeper or a wider network help, and does dropout?
 figure: bars
-set:
-  train.epochs: 8
+set:  # smaller than the default network, so that the study takes minutes
+  train.epochs: 5
+  train.width: 16
+  train.height: 12
 vary:
   train.depth: [4, 6]
   train.filters: [4, 8]

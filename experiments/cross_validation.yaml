@@ -1,7 +1,10 @@
 # How much does validation accuracy depend on the fold? Groups are those of the split.
 figure: bars
-set:
-  train.epochs: 8
+set:  # smaller than the default network, so that the study takes minutes
+  train.epochs: 5
+  train.width: 16
+  train.height: 12
+  train.filters: 4
   subset.folds: 5
 vary:
   subset.fold: [0, 1, 2, 3, 4]

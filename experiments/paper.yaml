@@ -5,6 +5,7 @@ set:
   crop.detector: haar
   train.frames: 3
   train.context: 0
+  train.motion: 0
   train.width: 200
   train.height: 250
   train.depth: 4

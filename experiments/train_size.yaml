@@ -1,8 +1,11 @@
 # Does accuracy rise with the number of training videos? null is all of them.
 figure: trend
 report: test
-set:
-  train.epochs: 8
+set:  # smaller than the default network, so that the study takes minutes
+  train.epochs: 5
+  train.width: 16
+  train.height: 12
+  train.filters: 4
 vary:
   subset.videos: [50, 100, 250, null]
   train.seed: [0, 1, 2]

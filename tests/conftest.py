@@ -28,7 +28,9 @@ def trained(tmp_path_factory, worker_id):
         if not folder.exists():
             run(shared, "lipscribe", "init", folder)
             configure(folder, corpus__demo_videos=60, train__epochs=3, train__frames=4)
-            configure(folder, reader__steps=200, reader__channels=8, reader__hidden=64)
+            configure(
+                folder, reader__steps=150, reader__channels=8, reader__hidden=64, reader__members=2
+            )
             run(folder, "dvc", "repro")
     assert (folder / "reports/metrics.json").exists()
     return folder

@@ -94,7 +94,7 @@ def test_the_neural_model_sees_further_than_a_bigram(tmp_path):
 
 def test_jsgf(tmp_path):
     (tmp_path / "g").write_text(
-        '\ufeff#JSGF V1.0 UTF-8;\ngrammar mine; // note\n'
+        "\ufeff#JSGF V1.0 UTF-8;\ngrammar mine; // note\n"
         'public <a> = (/3/ Hi | /1/ "Good day") [<n>] {tag};\n'
         "/* two; */ <n> = 2 | <NULL>;\npublic <b> = don\u2019t;"
     )

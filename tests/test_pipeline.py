@@ -43,7 +43,7 @@ def test_only_what_a_change_touches_is_out_of_date(project):
     code = project / "pipeline/lipscribe"
     code.unlink()
     shutil.copytree(ROOT / "pipeline/lipscribe", code)
-    with (code / "corpora/timing.py").open("a") as file:
+    with (code / "stages/align.py").open("a") as file:
         file.write("# changed\n")
     assert stale() == {"align", "train", "evaluate"}
 
@@ -89,7 +89,10 @@ def test_a_killed_training_shows_as_failed_and_resumes_to_the_same_weights(proje
     with running(project, "dvc", "repro", "--force", "--single-item", "train_reader"):
         wait_for(lambda: list(project.glob("data/cache/checkpoints/[!.]*.ckpt")))
     assert not (project / "models/reader_weights").exists()
-    assert "Resuming" in run(project, "dvc", "repro", "--no-run-cache", "train_reader").output
+    assert (
+        "Resuming"
+        in run(project, "dvc", "repro", "--force", "--single-item", "train_reader").output
+    )
     weights = Path("models/reader_weights/weights.safetensors")
     assert digest(project / weights) == digest(trained / weights)
     states = [r.info.status for r in runs(project, "attributes.run_name LIKE 'train reader%'")]

@@ -16,7 +16,7 @@ from lipscribe.video.picture import FRAME_RATE
 
 def small_reader():
     torch.manual_seed(0)
-    return SentenceReader(ReaderShape(4, 16, [], []))
+    return SentenceReader(ReaderShape(4, 16, 1, [], []))
 
 
 def utterance(words, lengths=(), speaker="me"):
@@ -27,7 +27,7 @@ def utterance(words, lengths=(), speaker="me"):
 
 def test_a_frame_depends_on_exactly_the_stated_frames_and_under_half_a_second_ahead():
     video = torch.randn(1, 80, *SIZE, requires_grad=True)
-    small_reader().eval()(video).phonemes[0, 50, 3].backward()
+    small_reader().eval()([video])[0].phonemes[0, 50, 3].backward()
     seen = video.grad[0].flatten(1).any(1).nonzero().flatten()
     assert (seen.min(), seen.max()) == (50 - PAST, 50 + AHEAD)
     assert AHEAD / FRAME_RATE <= 0.5
@@ -38,7 +38,7 @@ def test_a_clip_too_short_for_its_label_cannot_poison_the_loss():
     batch = SentenceBatch(
         torch.randn(2, 4, *SIZE), labels, torch.arange(1, 12), torch.tensor([9, 2])
     )
-    loss = reader_loss(network(batch.video), batch)
+    loss = reader_loss(network([batch.video])[0], batch)
     loss.backward()
     assert 0 < loss < torch.inf
     assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
@@ -48,7 +48,7 @@ def test_a_clip_too_short_for_its_label_cannot_poison_the_loss():
 def test_a_splice_is_whole_words_in_their_places_from_one_speaker(seed, chance):
     rng = np.random.default_rng(seed)
     videos = [utterance("abcd", rng.uniform(0.1, 0.5, 4), speaker) for speaker in "xyxyxy"]
-    pieces = Splicer(videos, chance).around_a_word("x", rng)
+    pieces = Splicer(videos, chance, jitter=0).around_a_word("x", rng)
     shown = [
         (video, word)
         for video, time in zip(*follow(pieces, np.arange(-3, 3, 0.01) + 0.0013), strict=True)

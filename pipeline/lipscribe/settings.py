@@ -91,6 +91,7 @@ class SubsetSettings(Section):
 class TrainSettings(Section):
     frames: Annotated[int, Field(ge=1, le=64)]
     context: Annotated[float, Field(ge=0, le=2)]
+    motion: Annotated[float, Field(ge=0, le=1)]
     width: Size
     height: Size
     depth: Annotated[int, Field(ge=1, le=16)]
@@ -122,6 +123,7 @@ class ReaderSettings(Section):
     weight_decay: NonNegative
     channels: Annotated[int, Field(ge=1, le=256)]
     hidden: Size
+    members: Annotated[int, Field(ge=1, le=16)]
     dropout: Share
     splice: Share
     seed: NonNegativeInt

@@ -16,12 +16,15 @@ from lipscribe.clips.utterances import Utterance
 from lipscribe.clips.views import frames_at, plain_view, random_view
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.settings import ReaderSettings
-from lipscribe.video.picture import FRAME_RATE
+from lipscribe.video.picture import FRAME_RATE, Grey
 
 WINDOW = 32
 UNLABELLED = -100
 _SPEED_CHANGE = 0.15
-_UNSPLICED, _STILL, _JUDDER = 0.12, 0.03, 0.25
+# A jump of more frames than this is a seam, and is faded across.
+_SEAM = 3
+# The shares of clips that are left unspliced, frozen, not blended in time, and worn.
+_UNSPLICED, _STILL, _JUDDER, _WORN = 0.12, 0.03, 0.25, 0.2
 
 
 class SentenceBatch(NamedTuple):
@@ -41,11 +44,11 @@ class _Videos:
     """Turns moments in videos into positions in the store, and labels."""
 
     def __init__(self, data: Dataset, utterances: Sequence[Utterance], labeller: Labeller) -> None:
-        self.utterances, self._crops = utterances, data.crops
+        self.utterances, self._margin = utterances, data.crops.region.margin
         self._places = np.array([data.crops.places[u.id] for u in utterances]).reshape(-1, 2)
         ticks = [labeller(utterance) for utterance in utterances]
         self._first_tick = np.cumsum([0, *map(len, ticks)])
-        self.ticks = np.concatenate([np.zeros((0, 3), np.int16), *ticks])
+        self._ticks = np.concatenate([np.zeros((0, 3), np.int16), *ticks])
 
     def clip(
         self, pieces: Sequence[Piece], times: NDArray[np.float64], judder: bool = False
@@ -55,7 +58,7 @@ class _Videos:
         frames = np.clip(times * FRAME_RATE - 0.5, 0, stop - first - 1)
         frames = frames.round() if judder else frames
         ticks = ((frames + 0.5) * TICKS_PER_SECOND / FRAME_RATE).astype(int)
-        labels = self.ticks[self._first_tick[videos] + ticks]
+        labels = self._ticks[self._first_tick[videos] + ticks]
         utterance = self.utterances[videos[0]]
         if not utterance.phoneme_times:
             said = [UNITS.index(phoneme) for phoneme in utterance.phonemes]
@@ -64,12 +67,20 @@ class _Videos:
         return _Clip(first + frames, labels, labels[changes, 0].tolist())
 
     def batch(
-        self, clips: Sequence[_Clip], size: tuple[int, int], rng: np.random.Generator | None = None
+        self,
+        clips: Sequence[_Clip],
+        sources: Sequence[Grey],
+        size: tuple[int, int],
+        rng: np.random.Generator | None = None,
     ) -> SentenceBatch:
-        video = frames_at(self._crops.frames, np.stack([clip.positions for clip in clips]))
-        margin = self._crops.region.margin
+        positions = np.stack([clip.positions for clip in clips])
+        video = torch.stack(list(map(frames_at, sources, positions)))
+        for clip, frame in np.argwhere(abs(np.diff(positions)) > _SEAM):
+            either_side = video[clip, frame : frame + 2]
+            either_side.lerp_(either_side.flip(0), 1 / 3)
+        framing = self._margin, size
         return SentenceBatch(
-            random_view(video, margin, size, rng) if rng else plain_view(video, margin, size),
+            random_view(video, *framing, rng) if rng else plain_view(video, *framing),
             torch.from_numpy(np.stack([clip.labels for clip in clips])).long(),
             torch.tensor([unit for clip in clips for unit in clip.phonemes], dtype=torch.long),
             torch.tensor([len(clip.phonemes) for clip in clips]),
@@ -87,38 +98,47 @@ def whole_videos(
     videos = _Videos(data, data.videos("val"), labeller)
     for video, utterance in enumerate(videos.utterances):
         clock = _clock(round(utterance.seconds * FRAME_RATE))
-        yield videos.batch([videos.clip([Piece(-np.inf, video, 0)], clock, judder=True)], size)
+        clip = videos.clip([Piece(-np.inf, video, 0)], clock, judder=True)
+        yield videos.batch([clip], [data.crops.frames], size)
 
 
 class TrainingBatches:
     """The same seed gives the same batches, so that a resumed training goes on as it would have."""
 
     def __init__(
-        self, data: Dataset, settings: ReaderSettings, labeller: Labeller, size: tuple[int, int]
+        self,
+        data: Dataset,
+        worn: Grey,
+        settings: ReaderSettings,
+        labeller: Labeller,
+        size: tuple[int, int],
     ) -> None:
         training = data.videos("train")
-        self.timed = _Videos(data, [u for u in training if u.phoneme_times], labeller)
+        self._timed = _Videos(data, [u for u in training if u.phoneme_times], labeller)
         self._untimed = _Videos(data, [u for u in training if not u.phoneme_times], labeller)
-        self._splicer = Splicer(self.timed.utterances, settings.splice)
-        self._timed_share = len(self.timed.utterances) / len(training)
+        self._splicer = Splicer(self._timed.utterances, settings.splice)
+        self._timed_share = len(self._timed.utterances) / len(training)
+        self._clean, self._worn = data.crops.frames, worn
         self._count, self._size = settings.batch_size, size
 
     def draw(self, rng: np.random.Generator) -> SentenceBatch:
         if rng.random() < self._timed_share:
-            videos, clips = self.timed, [self._window(rng) for _ in range(self._count)]
+            videos, clips = self._timed, [self._window(rng) for _ in range(self._count)]
         else:
             videos, clips = self._untimed, self._whole(rng)
-        return videos.batch([self._perhaps_still(clip, rng) for clip in clips], self._size, rng)
+        clips = [self._perhaps_still(clip, rng) for clip in clips]
+        sources = [self._worn if rng.random() < _WORN else self._clean for _ in clips]
+        return videos.batch(clips, sources, self._size, rng)
 
     def _window(self, rng: np.random.Generator) -> _Clip:
-        video = int(rng.integers(len(self.timed.utterances)))
-        utterance = self.timed.utterances[video]
+        video = int(rng.integers(len(self._timed.utterances)))
+        utterance = self._timed.utterances[video]
         if utterance.word_times and rng.random() > _UNSPLICED:
             pieces = self._splicer.around_a_word(utterance.speaker, rng)
         else:
             pieces = [Piece(-np.inf, video, rng.uniform(0, utterance.seconds))]
         times = _clock(WINDOW) - rng.uniform(0.35, 0.75) * WINDOW / FRAME_RATE
-        return self.timed.clip(pieces, times * _speed(rng), rng.random() < _JUDDER)
+        return self._timed.clip(pieces, times * _speed(rng), rng.random() < _JUDDER)
 
     def _whole(self, rng: np.random.Generator) -> list[_Clip]:
         """As many videos as fill the same number of frames as a batch of windows."""

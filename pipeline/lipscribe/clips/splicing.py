@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 from lipscribe.clips.utterances import Utterance
 
 _WORDS_EACH_WAY = 6
+# A seam falls up to this many seconds from the word's edge, so that it does not give the edge away.
+_SEAM_JITTER = 0.04
 
 
 class Piece(NamedTuple):
@@ -27,8 +29,10 @@ class Piece(NamedTuple):
 class Splicer:
     """Every word is drawn equally often, however rare: the rare ones are the hard ones."""
 
-    def __init__(self, utterances: Sequence[Utterance], chance: float) -> None:
-        self._utterances, self._chance = utterances, chance
+    def __init__(
+        self, utterances: Sequence[Utterance], chance: float, jitter: float = _SEAM_JITTER
+    ) -> None:
+        self._utterances, self._chance, self._jitter = utterances, chance, jitter
         # Where each word is said, by speaker and place in the sentence; place None is anywhere.
         said: dict[tuple[str, int | None], dict[str, list[tuple[int, int]]]] = defaultdict(dict)
         for video, utterance in enumerate(utterances):
@@ -67,11 +71,11 @@ class Splicer:
                     -np.inf, other, self._utterances[other].word_times[place].end - seam
                 )
                 pieces[:1] = [earlier, pieces[0]._replace(start=seam)]
-        return pieces
+        return [p._replace(start=p.start + rng.uniform(-1, 1) * self._jitter) for p in pieces]
 
 
 def follow(pieces: Sequence[Piece], times: NDArray[np.float64]) -> tuple[NDArray, NDArray]:
     """For each time on the spliced clock, the video and the time in it."""
     starts, videos, offsets = map(np.array, zip(*pieces, strict=True))
-    shown = np.searchsorted(starts, times, "right") - 1
+    shown = np.searchsorted(np.maximum.accumulate(starts), times, "right") - 1
     return videos[shown], times + offsets[shown]

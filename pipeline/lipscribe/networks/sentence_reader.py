@@ -1,5 +1,6 @@
 """The sentence reader: crops in, scores for every frame out, with a bounded view of the future."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import torch
@@ -20,6 +21,7 @@ _MOTION_GAIN = 3.0
 class ReaderShape(NamedTuple):
     channels: int
     hidden: int
+    members: int
     # Phonemes as they look in the words that training saw often, and those words.
     word_units: list[str]
     words: list[str]
@@ -53,10 +55,9 @@ class TemporalBlock(nn.Module):
         return x + self.mix(torch.cat(taps, dim=-1))
 
 
-class SentenceReader(nn.Module):
-    def __init__(self, shape: ReaderShape, dropout: float = 0) -> None:
+class Member(nn.Module):
+    def __init__(self, shape: ReaderShape, classes: int, dropout: float) -> None:
         super().__init__()
-        self.shape = shape
         layers: list[nn.Module] = []
         inputs, (height, width) = 3, SIZE
         for kernel, times in ((5, 1), (3, 2), (3, 4), (3, 4)):
@@ -68,14 +69,29 @@ class SentenceReader(nn.Module):
         self.embed = nn.Linear(inputs * height * width, shape.hidden)
         blocks = (TemporalBlock(shape.hidden, *reach, dropout) for reach in _REACH)
         self.sequence = nn.Sequential(*blocks, nn.LayerNorm(shape.hidden))
-        self.classes = [len(UNITS), len(UNITS), len(shape.word_units) + 2, len(shape.words) + 2]
-        self.heads = nn.Linear(shape.hidden, sum(self.classes))
+        self.heads = nn.Linear(shape.hidden, classes)
 
-    def forward(self, video: Tensor) -> Heads:
+    def forward(self, video: Tensor) -> Tensor:
         batch, time = video.shape[:2]  # (batch, time, height, width)
         motion = functional.pad((video[:, 1:] - video[:, :-1]) * _MOTION_GAIN, (0, 0, 0, 0, 1, 1))
         x = torch.stack([video, motion[:, :-1], motion[:, 1:]], dim=-1)
         x = self.front(x.flatten(0, 1).permute(0, 3, 1, 2))  # (batch * time, channels, h/16, w/16)
         x = self.embed(x.permute(0, 2, 3, 1).reshape(batch, time, -1)).float()
-        x = self.heads(self.sequence(x)).float()  # (batch, time, all classes)
-        return Heads(*(scores.log_softmax(-1) for scores in x.split(self.classes, dim=-1)))
+        return self.heads(self.sequence(x)).float()  # (batch, time, classes)
+
+
+class SentenceReader(nn.Module):
+    """A few small networks, trained apart. On little video they beat one large one."""
+
+    def __init__(self, shape: ReaderShape, dropout: float = 0) -> None:
+        super().__init__()
+        self.shape = shape
+        self.classes = [len(UNITS), len(UNITS), len(shape.word_units) + 2, len(shape.words) + 2]
+        self.members = nn.ModuleList(
+            Member(shape, sum(self.classes), dropout) for _ in range(shape.members)
+        )
+
+    def forward(self, videos: Sequence[Tensor]) -> list[Heads]:
+        """Each member reads its own (batch, time, height, width)."""
+        outputs = (member(video) for member, video in zip(self.members, videos, strict=True))
+        return [Heads(*(x.log_softmax(-1) for x in out.split(self.classes, -1))) for out in outputs]

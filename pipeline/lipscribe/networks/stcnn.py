@@ -36,6 +36,7 @@ class FoldedConv3d(nn.Module):
 class STCNN(nn.Module):
     def __init__(self, shape: TrainSettings, classes: int) -> None:
         super().__init__()
+        self.motion, self.knows_mirrors = shape.motion, shape.augment
         layers: list[nn.Module] = []
         height, width = shape.height, shape.width
         for layer in range(shape.depth):
@@ -59,6 +60,13 @@ class STCNN(nn.Module):
             nn.init.xavier_uniform_(weight)
 
     def forward(self, clips: Tensor) -> Tensor:
+        if self.motion:
+            clips = (clips - self.motion * clips.mean(1, keepdim=True)) * (1 + 2 * self.motion)
+        if self.knows_mirrors and not self.training:
+            return (self._scores(clips) + self._scores(clips.flip(-1))) / 2
+        return self._scores(clips)
+
+    def _scores(self, clips: Tensor) -> Tensor:
         x = clips.contiguous(memory_format=torch.channels_last)  # (batch, frames, height, width)
         x = self.convolutions(x)  # (batch, filters * frames, height / 4, width / 4) at depth 4
         return self.classifier(x.permute(0, 2, 3, 1).flatten(1))  # (batch, classes)

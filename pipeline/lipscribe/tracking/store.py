@@ -74,7 +74,7 @@ def open_store() -> str:
             _fail_dead_runs()
     except (MlflowException, SQLAlchemyError) as error:
         raise LipscribeError(
-            f"{without_password(uri)}: MLflow's store could not be opened ({type(error).__name__}). "
+            f"{without_password(uri)}: MLflow could not open it ({type(error).__name__}). "
             "Check MLFLOW_TRACKING_URI, the server and the disk."
         ) from None
     return str(experiment.experiment_id)

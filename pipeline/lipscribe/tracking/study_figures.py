@@ -85,11 +85,11 @@ def _bars(study: Study, done: Trials) -> Figure:
         [name.replace(" ", "\n") for name in cases],
         _measures(study),
     )
-    spread = table * 0 + [
+    deviations = [
         [np.std(_values(trials, m), ddof=1) if len(trials) > 1 else np.nan for m in table.columns]
         for trials in cases.values()
     ]
-    return grouped_bars(table, spread)
+    return grouped_bars(table, pd.DataFrame(deviations, table.index, table.columns))
 
 
 def speaker_table(done: Trials, part: str) -> pd.DataFrame:

@@ -14,7 +14,7 @@ from lipscribe.files import write_json
 from lipscribe.tracking import study_figures
 from lipscribe.tracking.figures import save_figure
 from lipscribe.tracking.runs import log_network
-from lipscribe.tracking.study_file import Study
+from lipscribe.tracking.study_file import REPEATS, Study
 from lipscribe.tracking.trials import data_for, label, trained_network
 from lipscribe.training.routes import ROUTES
 
@@ -54,7 +54,7 @@ def summarise(study: Study, data: Dataset, ledger: optuna.Study, trials: list[Fr
         log_network(study.file.network, route.export(network, own_data, settings))
     done = [trial for trial in trials if trial.state == TrialState.COMPLETE]
     measure = f"{study.file.report}/{study.measure}"
-    if len(done) > 1 and not study.is_search:
+    if len(done) > 1 and set(study.space) <= set(REPEATS):
         figures |= {f"mean/{measure}": table[measure].mean(), f"sd/{measure}": table[measure].std()}
     if study.file.figure == "speakers":
         speakers = study_figures.speaker_table(done, study.file.report)

@@ -126,7 +126,7 @@ def run_sweep(
 
 
 def adopt_best(path: Path, url: str | None, overrides: dict[str, Any]) -> dict[str, Any]:
-    """Write a study's settings, and its best trial's, into params.yaml."""
+    """Write the best trial's values into params.yaml; if nothing varies, the study's own."""
     study = read_study(path, load_settings(), overrides)
     changes = dict(study.fixed)
     if study.space:
@@ -137,6 +137,6 @@ def adopt_best(path: Path, url: str | None, overrides: dict[str, Any]) -> dict[s
             raise LipscribeError(
                 f"{path}: has no finished trial for today's data and settings. Sweep it first."
             )
-        changes |= {key: v for key, v in winner.params.items() if not key.startswith("subset.")}
+        changes = {key: v for key, v in winner.params.items() if not key.startswith("subset.")}
     write_settings(layout.PARAMS, changes)
     return changes

@@ -12,6 +12,7 @@ import torch
 from lipscribe import layout
 from lipscribe.clips.dataset import Dataset
 from lipscribe.clips.frame_labels import frequent_words
+from lipscribe.clips.worn import worn_frames
 from lipscribe.errors import LipscribeError
 from lipscribe.files import atomic, digest
 from lipscribe.networks.sentence_reader import ReaderShape, SentenceReader
@@ -33,7 +34,8 @@ def new_reader(data: Dataset, settings: Settings) -> SentenceReader:
     """The network that training starts from."""
     chosen = settings.reader
     if chosen.start_from == layout.SCRATCH:
-        shape = ReaderShape(chosen.channels, chosen.hidden, *frequent_words(data.videos("train")))
+        size = chosen.channels, chosen.hidden, chosen.members
+        shape = ReaderShape(*size, *frequent_words(data.videos("train")))
         return SentenceReader(shape, chosen.dropout)
     if chosen.start_from.resolve().is_relative_to(layout.READER.resolve()):
         raise LipscribeError(
@@ -53,11 +55,11 @@ def total_steps(data: Dataset, settings: ReaderSettings) -> int:
     if settings.steps:
         return settings.steps
     if data.corpus.synthetic:
-        return 300
+        return 200
     minutes = sum(utterance.seconds for utterance in data.videos("train")) / 60
     if settings.start_from != layout.SCRATCH:
-        return round(300 + 100 * minutes**0.75)
-    return round(600 + 300 * minutes**0.75)
+        return round(200 + 40 * minutes**0.75)
+    return round(400 + 90 * minutes**0.75)
 
 
 class _Checkpoints(pl.Callback):
@@ -90,7 +92,8 @@ def train_reader(
     network = new_reader(data, settings).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     steps = total_steps(data, settings.reader)
     epochs = min(_MOST_EPOCHS, math.ceil(steps / _SHORTEST_EPOCH))
-    module = ReaderModule(network, data, settings.reader, math.ceil(steps / epochs))
+    worn = worn_frames(data, settings.reader.seed)
+    module = ReaderModule(network, data, worn, settings.reader, math.ceil(steps / epochs))
     if as_stage:
         saved = _checkpoint_path(data, settings)
         trainer = make_trainer(settings.hardware, epochs, on_epoch, "reader", _Checkpoints(saved))

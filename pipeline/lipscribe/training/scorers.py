@@ -31,7 +31,7 @@ def _prior_correction(counts: np.ndarray, silence: int) -> Tensor:
 
 
 class ReaderScorer(nn.Module):
-    """Joins the heads, over the video and its mirror image. This is what a model folder runs."""
+    """What a model folder runs: members, of which every second sees a mirror, and heads joined."""
 
     def __init__(self, network: SentenceReader, data: Dataset) -> None:
         super().__init__()
@@ -55,7 +55,10 @@ class ReaderScorer(nn.Module):
 
     def forward(self, crops: Tensor) -> Tensor:
         video = plain_view(crops[:, None].float(), self.margin, SIZE).transpose(0, 1)
-        ctc, *framewise = (x.mean(0) for x in self.network(torch.cat([video, video.flip(-1)])))
+        views = [video.flip(-1) if n % 2 else video for n in range(self.network.shape.members)]
+        ctc, *framewise = (
+            torch.cat(head).mean(0) for head in zip(*self.network(views), strict=True)
+        )
         if self.units.topology == "ctc":
             return ctc
         phonemes, units, words = map(torch.add, framewise, self.corrections)
@@ -76,12 +79,7 @@ class SlidingScorer:
         self._numbers = {utterance.id: number for number, utterance in enumerate(data.utterances)}
         self._folding = torch.tensor([[fold(c) == unit for unit in UNITS] for c in data.classes])
 
-    def _both_ways(self, clips: Tensor) -> Tensor:
-        return torch.stack([self._network(x).log_softmax(1) for x in (clips, clips.flip(-1))]).mean(
-            0
-        )
-
     def __call__(self, utterance: Utterance) -> Scores:
         clips = sliding_clips(self._numbers[utterance.id], len(self._data.crops[utterance.id]))
-        chances = (classify(self._both_ways, self._view, clips) + self._correction).exp()
+        chances = classify(self._network, self._view, clips).softmax(1) * self._correction.exp()
         return (chances @ self._folding.float()).log().clamp(min=FLOOR).numpy()

@@ -61,7 +61,7 @@ def _opened(path: Path, formats: str = _CONTAINERS) -> Iterator[InputContainer]:
         raise LipscribeError(f"{path}: {error.strerror}. Check the path.") from None
 
 
-def _luma(frame: av.VideoFrame) -> Grey:
+def luma(frame: av.VideoFrame) -> Grey:
     if frame.format.name not in _PLANAR_LUMA:
         frame = frame.reformat(format="gray")
     plane = frame.planes[0]
@@ -110,7 +110,7 @@ def _file_pictures(path: Path, threads: int) -> Iterator[Picture]:
             else:
                 time = stamp if stamp is not None and stamp > time else time + period
             _check_limits(path, frame.width, frame.height, time)
-            yield Picture(_luma(frame), time, turns, aspect)
+            yield Picture(luma(frame), time, turns, aspect)
         if time is None or time + period < _promised_end(media, stream) - origin - 0.5:
             raise LipscribeError(f"{path}: cut short at {time or 0:.1f} s. Copy it again.")
 
@@ -138,7 +138,7 @@ def _folder_pictures(folder: Path) -> Iterator[Picture]:
             stream = media.streams.video[0]
             _check_limits(file, stream.width, stream.height, 0)
             for frame in _frames(media, stream):
-                yield Picture(_luma(frame), index / FRAME_RATE)
+                yield Picture(luma(frame), index / FRAME_RATE)
 
 
 def pictures(path: Path, threads: int = 1) -> Iterator[Picture]:

@@ -89,6 +89,9 @@ class Follower:
     def __call__(self, picture: Picture) -> Pose | None:
         previous = self._pose
         pose = previous and self._template.match(picture, previous)
+        if not previous and self._last_pose and picture.time - self._seen < COAST_FOR:
+            # After a few damaged frames, the face is most likely where it was.
+            pose = previous = self._template.match(picture, self._last_pose)
         if previous and (not pose or picture.time - self._checked >= DETECT_EVERY):
             pose = self._check(picture, pose, previous)
         if not pose and (previous or picture.time - self._searched >= SEARCH_EVERY):

@@ -1,0 +1,54 @@
+"""A pruned search on two workers, beside the same trials run whole; and what tracking costs."""
+
+import time
+from pathlib import Path
+
+from common import enter_project, measure, row
+from lipscribe.clips.dataset import Dataset
+from lipscribe.files import read_json
+from lipscribe.settings import load_settings
+from lipscribe.tracking.runs import log_epoch, run_params, tracked
+from lipscribe.tracking.store import open_store
+from lipscribe.tracking.study_file import read_study
+from lipscribe.training.stcnn_module import train_stcnn
+
+if __name__ == "__main__":
+    enter_project(__doc__)
+    path, report = Path("experiments/sweep.yaml"), Path("reports/studies/sweep")
+    if report.exists():
+        raise SystemExit("This project has run the search, which would only resume. Use another.")
+    pruned = measure("lipscribe", "sweep", path, "--workers", 2).seconds
+    table, study, data = (
+        read_json(report / "trials.json"),
+        read_study(path, load_settings(), {}),
+        Dataset.load(),
+    )
+    started, histories = time.perf_counter(), []
+    for cells in table["data"]:
+        params = {
+            key: cell
+            for key, cell in zip(table["columns"], cells, strict=True)
+            if key in study.space
+        }
+        histories.append(train_stcnn(data, study.settings.changed(params)).history)
+    whole = time.perf_counter() - started
+    row(
+        "20 trials", f"pruned {pruned:.0f} s", f"whole {whole:.0f} s", f"{pruned / whole:.2f} of it"
+    )
+    winner = read_json(report / "best.json")["figures"]["val/top1"]
+    row(
+        "winner's val/top1", f"{winner:.1%}", f"{max(h[-1]['val/top1'] for h in histories):.1%}", ""
+    )
+
+    open_store()
+    started = time.perf_counter()
+    with tracked("cost of tracking", data, run_params(study.settings, "train")):
+        for epoch, figures in enumerate(histories[0], 1):
+            log_epoch(epoch, figures)
+    cost, training = time.perf_counter() - started, whole / len(histories)
+    row(
+        "tracking one trial",
+        f"{cost:.2f} s",
+        f"training it {training:.1f} s",
+        f"{cost / training:.1%}",
+    )
