@@ -27,7 +27,7 @@ stages:
     outs:
       - data/manifest.jsonl
       - data/corpus.json
-      - reports/prepare.json: {cache: false}
+      - reports/prepare.json
 
   align:
     desc: Time each word and phoneme from the sound.
@@ -41,7 +41,7 @@ stages:
       "${src}/video/picture.py"]
     outs:
       - data/alignments.jsonl
-      - reports/align.json: {cache: false}
+      - reports/align.json
 
   crop:
     desc: Follow the face and cut out the mouth.
@@ -54,7 +54,7 @@ stages:
       "${src}/per_video.py", "${src}/phonetics/spans.py", "${src}/settings.py", "${src}/video"]
     outs:
       - data/crops
-      - reports/crop.json: {cache: false}
+      - reports/crop.json
 
   extract_clips:
     desc: Mark a clip for each phoneme.
@@ -142,10 +142,10 @@ stages:
       "${src}/tracking/store.py", "${src}/training", "${src}/video"]
     outs:
       - reports/figures
-      - reports/plots: {cache: false}
-      - reports/word_errors.json: {cache: false}
+      - reports/plots
+      - reports/word_errors.json
     metrics:
-      - reports/metrics.json: {cache: false}
+      - reports/metrics.json
 
 plots:
   - learning curves:

@@ -3,7 +3,8 @@ network: reader
 figure: search
 trials: 12
 set:
-  reader.steps: 1000
+  reader.steps: 600
+  reader.members: 1
 vary:
   reader.learning_rate: {low: 0.002, high: 0.03, log: true}
   reader.weight_decay: {low: 0.02, high: 0.4, log: true}

@@ -145,7 +145,11 @@ def test_utterances_are_cut_by_the_lips_and_never_invented(said, expected):
 
 def test_the_limit_lies_between_the_readable_and_the_unreadable():
     assert choose_limit([1, 2, 3], [5, 6]) == 4
+
+
+def test_a_model_that_is_mostly_wrong_shows_nothing():
     assert choose_limit([], [5, 6]) < 0
+    assert choose_limit([3], [1, 2, 4, 5]) < 0
 
 
 def test_subtitles_wrap_and_mark_what_was_not_read():

@@ -1,5 +1,6 @@
 """Reading users' files, and writing ours so that none is ever seen half-written."""
 
+import glob
 import hashlib
 import json
 import re
@@ -57,6 +58,8 @@ def digest(*paths: Path) -> str:
 def atomic(target: Path) -> Iterator[Path]:
     """A hidden path to write a file or folder to; it becomes `target` if nothing fails."""
     target.parent.mkdir(parents=True, exist_ok=True)
+    for leftover in target.parent.glob(f".partial-????????-{glob.escape(target.name)}/"):
+        shutil.rmtree(leftover, ignore_errors=True)  # A killed stage's folder, which can be large.
     partial = target.with_name(f".partial-{uuid4().hex[:8]}-{target.name}")
     try:
         yield partial

@@ -24,12 +24,12 @@ def misfit(scores: Scores, decoded: Decoded) -> float:
 
 
 def choose_limit(should_read: Sequence[float], should_withhold: Sequence[float]) -> float:
-    """The middle of the range of limits that make the smallest share of both mistakes."""
-    if not should_read:
-        return FLOOR
-    good, bad = np.sort(should_read), np.sort(should_withhold or [2 * max(should_read)])
+    """The middle of the lowest range of limits that make the fewest mistakes.
+
+    A model that is mostly wrong makes the fewest by showing nothing.
+    """
+    good, bad = np.sort(should_read), np.sort(should_withhold)
     edges = np.unique([*good, *bad])
-    limits = np.append((edges[1:] + edges[:-1]) / 2, edges[-1])
-    withheld = 1 - np.searchsorted(good, limits, "right") / len(good)
-    let_through = np.searchsorted(bad, limits, "right") / len(bad)
-    return float(limits[np.argmin(withheld + let_through)])
+    limits = np.array([FLOOR, *(edges[1:] + edges[:-1]) / 2, *edges[-1:]])
+    withheld = len(good) - np.searchsorted(good, limits, "right")
+    return float(limits[np.argmin(withheld + np.searchsorted(bad, limits, "right"))])

@@ -43,6 +43,8 @@ def calibrate(
         unlike = [s for s in sentences if len(set(s) - set(video.words)) >= _MISREAD * len(s)]
         if rivals := [s for s in unlike if set(s) <= search.lexicon.keys()][:_MOST_RIVALS]:
             cases["unlisted"].append(misfit(scores, search.limited_to(rivals).decode(scores)))
-    limit = choose_limit(cases["right"], cases["misread"] + cases["backwards"] + cases["unlisted"])
+    # Each video gives one real case and two made-up ones, so the real one counts twice.
+    made_up = cases["backwards"] + cases["unlisted"]
+    limit = choose_limit(2 * cases["right"], 2 * cases["misread"] + made_up)
     shown = {name: float(np.mean(np.array(fits) <= limit)) for name, fits in cases.items() if fits}
     return Calibration(limit, shown)

@@ -53,7 +53,7 @@ def reader_loss(heads: Heads, batch: SentenceBatch) -> Tensor:
 
 
 def _whole_word_loss(scores: Tensor, labels: Tensor) -> Tensor:
-    """A word's frames are judged together, as the search judges them, and short words count fully."""
+    """A word's frames are judged together, as in the search, and short words count fully."""
     begins = labels.diff(prepend=torch.full_like(labels[:, :1], -1)).flatten() != 0
     word = begins.cumsum(0) - 1
     sums = scores.new_zeros(int(begins.sum()), scores.shape[-1]).index_add(

@@ -16,7 +16,6 @@ DETECT_EVERY: Seconds = 0.6
 SEARCH_EVERY: Seconds = 0.19
 CENSUS_EVERY: Seconds = 5.0
 COAST_FOR: Seconds = 2.0
-SEARCH_SIDES = (160, 416, 896)
 
 _HEAD = Window(96, 96, span=4.4, drop=-0.55)
 _UPPER_FACE = Window(40, 28, span=2.1, drop=-0.95)
@@ -32,6 +31,12 @@ def _distance(a: Pose, b: Pose) -> float:
 
 def _between(a: Pose, b: Pose, share: float) -> Pose:
     return Pose(*(first + share * (second - first) for first, second in zip(a, b, strict=True)))
+
+
+def _search_sides(picture: Picture) -> tuple[int, int]:
+    """The longer side, in pixels, of a quick look at the whole picture and of a fine one."""
+    side = max(picture.size)
+    return round(min(max(side / 2.25, 160), 416)), round(min(max(side, 416), 896))
 
 
 def _stretched(image: Grey) -> Grey:
@@ -97,7 +102,7 @@ class Follower:
         if not pose and (previous or picture.time - self._searched >= SEARCH_EVERY):
             pose = self._search(picture)
         elif pose and picture.time - self._searched >= CENSUS_EVERY:
-            faces = self._census(picture, SEARCH_SIDES[1])
+            faces = self._census(picture, _search_sides(picture)[0])
             self._others = [f for f in faces if _distance(pose, f) > 1] or self._others
         self._pose, self._last_pose = pose, pose or self._last_pose
         if not pose:
@@ -150,8 +155,8 @@ class Follower:
         return sorted(faces)
 
     def _search(self, picture: Picture) -> Pose | None:
-        # The finest look is dear, so an empty scene gets it only once a second.
-        sides = SEARCH_SIDES if self._searches % 5 == 0 else SEARCH_SIDES[:2]
+        # The fine look is dear, so an empty scene gets it only once a second.
+        sides = _search_sides(picture)[: 1 if self._searches % 5 else 2]
         self._searches += 1
         for side in sides:
             faces = self._census(picture, side)
