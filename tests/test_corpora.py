@@ -3,9 +3,11 @@ import hashlib
 import json
 import shutil
 import threading
+import wave
 import zipfile
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import numpy as np
 import pytest
 
 from lipscribe import LipscribeError
@@ -15,6 +17,7 @@ from lipscribe.corpora.download import download_speakers
 from lipscribe.corpora.timing import time_corpus
 from lipscribe.files import atomic, digest
 from lipscribe.per_video import Tally
+from lipscribe.video.decode import sound
 from lipscribe.video.detectors import find_detector
 
 
@@ -131,3 +134,13 @@ def test_downloads_are_checked_and_unpacked_safely(zenodo, tmp_path):
     with pytest.raises(LipscribeError, match="Choose from s1, s2"):
         download_speakers(1, r"s\d+", ["s21"], target)
     assert [path.name for path in target.iterdir()] == ["s1"]
+
+
+def test_a_rooms_hum_is_not_taken_for_speech(tmp_path):
+    hum = np.random.default_rng(0).normal(0, 300, 32000)
+    for name, loudness in {"hum": 1, "speech": np.repeat([1, 8, 1, 6], 8000)}.items():
+        with wave.open(str(tmp_path / name), "w") as file:
+            file.setparams((1, 2, 16000, 0, "NONE", ""))
+            file.writeframes((hum * loudness).astype(np.int16).tobytes())
+    assert sound(tmp_path / "hum") is None
+    assert len(sound(tmp_path / "speech")) == 32000

@@ -34,9 +34,16 @@ def test_word_edges_agree_with_grids_own(real_data, tmp_path):
 
 
 def test_words_that_do_not_fit_the_sound_are_not_aligned(real_data):
-    words = "the quick brown fox jumps over the lazy dog".split() * 5
+    words = "thank you very much for that".split()
     samples = sound(real_data / "corpora/grid/s1/bbaf2n.mpg")
     assert force_align(samples, words, look_up(words, {}, "test")).words == []
+
+
+def test_a_cut_mpeg_stream_is_noticed(real_data, tmp_path):
+    whole = (real_data / "corpora/grid/s1/bbaf2n.mpg").read_bytes()
+    (tmp_path / "cut.mpg").write_bytes(whole[: len(whole) // 2])
+    with pytest.raises(LipscribeError, match="cut short"):
+        frames_of(tmp_path / "cut.mpg")
 
 
 def test_vidtimit_as_published_becomes_clips(real_data, tmp_path):

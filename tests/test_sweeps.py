@@ -55,9 +55,11 @@ def test_a_killed_search_resumes_and_its_winner_is_adopted_and_shown(project, ch
 
     with serving(project, "lipscribe", "dashboard", "--no-browser") as url:
         page = chromium().new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
         page.goto(url)
-        page.get_by_role("link", name="lipscribe").first.click()
         page.get_by_text("sweep on demo (synthetic)").first.wait_for()
+    assert [request for request in requests if url not in request] == []
 
 
 def test_a_diverging_trial_fails_alone_and_a_changed_space_starts_afresh(project):

@@ -16,16 +16,17 @@ from lipscribe.phonetics.spelling import spoken_words
 ZENODO_RECORD = 158963
 ARCHIVES = r"[fm][a-z]{3}\d"
 PROMPTS = "prompts.txt"
+_ID = r"\(\s*((?i:s[aix])\d+)\s*\)"
 
 
 def read_prompts(path: Path) -> dict[str, list[str]]:
     """Lines of `Text. (id)`, as in TIMIT's prompt list. Lines before the first are headings."""
     prompts: dict[str, list[str]] = {}
     for number, line in content_lines(path):
-        if match := re.fullmatch(r"(.+)\(\s*(s[aix]\d+)\s*\)\W*", line, re.IGNORECASE):
+        if match := re.fullmatch(rf"(.+){_ID}\W*", line):
             prompts[match[2].lower()] = spoken_words(match[1])
-        elif prompts and not line.startswith(";"):
-            raise LipscribeError(f"{path}, line {number}: has no id. Write 'The text. (sa1)'.")
+        elif (prompts or re.search(_ID, line)) and not line.startswith(";"):
+            raise LipscribeError(f"{path}, line {number}: ends in no id. Write 'The text. (sa1)'.")
     if not prompts:
         raise LipscribeError(f"{path}: holds no prompts. Write lines like 'The text. (sa1)'.")
     return prompts

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
 from lipscribe.language.grammar import read_jsgf, read_phrases
@@ -37,6 +38,15 @@ class Language(NamedTuple):
             return None
         neural = folder / NEURAL if (folder / NEURAL).exists() else None
         return cls(KINDS[files[0].name.lower()], files[0], order, weight, neural)
+
+    @classmethod
+    def of_project(cls) -> "Language | None":
+        """A misnamed file must not be passed over in silence."""
+        for entry in visible_entries(layout.LANGUAGE):
+            known = entry.name.lower() in KINDS or entry == layout.PRONUNCIATIONS
+            if not known and entry.suffix.lower() in (".txt", ".jsgf", ".gram", ".arpa", ".lm"):
+                raise LipscribeError(f"{entry}: is not used. Name it one of {', '.join(KINDS)}.")
+        return cls.in_folder(layout.LANGUAGE)
 
     def graph(self) -> WordGraph:
         if self.kind == "lm":

@@ -14,6 +14,8 @@ from lipscribe.phonetics.spans import Alignment, Span
 _FRAMES_PER_SECOND = 100
 _STOPS = frozenset("P B T D K G".split())
 _LONGEST_STOP = 15
+# Acoustic score per frame. On GRID and VidTIMIT, true words score above -33.
+_WORST_FIT = -45
 
 
 @cache
@@ -58,10 +60,11 @@ def force_align(samples: NDArray[np.int16], words: Sequence[str], lexicon: Lexic
     except RuntimeError:
         return Alignment([], [])
 
-    found = Alignment([], [])
+    found, margin = Alignment([], []), 0
     for entry in decoder.get_alignment():
         if re.match("[A-Z]", entry.name):
             phonemes = [_span(phoneme, first=n == 0) for n, phoneme in enumerate(entry)]
             found.words.append(Span(words[len(found.words)], phonemes[0].start, phonemes[-1].end))
             found.phonemes.extend(phonemes)
-    return found if len(found.words) == len(words) else Alignment([], [])
+            margin += entry.score - _WORST_FIT * entry.duration
+    return found if len(found.words) == len(words) and margin > 0 else Alignment([], [])

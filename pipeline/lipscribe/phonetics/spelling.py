@@ -25,6 +25,8 @@ def _spelt_out(number: re.Match[str]) -> str:
 
 def spoken_words(text: str) -> list[str]:
     """`Don’t take 2!` gives don't, take, two."""  # noqa: RUF002
-    decomposed = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES).lower())
+    decomposed = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES)).lower()
     plain = "".join(letter for letter in decomposed if not unicodedata.combining(letter))
-    return _WORD.findall(_NUMBER.sub(_spelt_out, plain.replace("&", " and ")))
+    return _WORD.findall(
+        _NUMBER.sub(_spelt_out, plain.replace("&", " and ").replace("%", " percent "))
+    )

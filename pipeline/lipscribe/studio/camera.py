@@ -61,5 +61,5 @@ class Camera:
             hint = "No face. Look straight at the camera."
         else:
             hint = "Too far. Move closer." if pose.unit < _SMALLEST_UNIT else ""
-        corners = ((0, 0.1), (1, 0.1), (1, 0.9), (0, 0.9))
+        corners = ((0, 0.2), (1, 0.2), (1, 0.8), (0, 0.8))
         return {"hint": hint, "box": pose and [_MOUTH_BOX.point(pose, *xy) for xy in corners]}

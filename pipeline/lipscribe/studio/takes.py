@@ -54,7 +54,7 @@ def _sayable(phrases: list[list[str]], source: object) -> list[str]:
 
 
 def prompts() -> list[str]:
-    language = Language.in_folder(layout.LANGUAGE)
+    language = Language.of_project()
     if language is None:
         return []
     if language.kind == "phrases":
@@ -64,7 +64,7 @@ def prompts() -> list[str]:
 
 
 def save_phrases(text: str) -> None:
-    if existing := Language.in_folder(layout.LANGUAGE):
+    if existing := Language.of_project():
         raise LipscribeError(f"{existing.path}: exists already. Edit that file instead.")
     phrases = _sayable(
         [words for words in map(spoken_words, text.splitlines()) if words], "Phrases"

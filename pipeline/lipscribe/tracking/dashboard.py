@@ -20,7 +20,7 @@ def _listening(port: int) -> bool:
 
 
 def _show(server: str, experiment: str, browser: bool) -> None:
-    url = f"{server.rstrip('/')}/#/experiments/{experiment}/runs"
+    url = f"{server.rstrip('/')}/#/experiments/{experiment}/runs?workflowType=machine_learning"
     print(f"The runs are at {url}", flush=True)
     if browser:
         webbrowser.open(url)
@@ -38,12 +38,22 @@ def serve_dashboard(port: int, browser: bool) -> None:
     if _listening(port):
         raise LipscribeError(f"port {port} is in use. Choose another with --port.")
     command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port)]
-    command += ["--workers", "1", "--uvicorn-opts", "--log-level warning"]
+    command += [
+        "--app-name",
+        "lipscribe",
+        "--workers",
+        "1",
+        "--uvicorn-opts",
+        "--log-level warning",
+    ]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": uri,
         "MLFLOW_ARTIFACTS_DESTINATION": str(layout.MLRUNS.resolve() / "artifacts"),
         # Background jobs serve LLM features, and each is a process.
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
+        "MLFLOW_ENABLE_AI_GATEWAY": "false",
+        "LIPSCRIBE_EXPERIMENT": experiment,
+        "PYTHONWARNINGS": "ignore",
         "MLFLOW_LOGGING_LEVEL": "ERROR",
     }
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -43,7 +43,7 @@ def learning_curves(histories: Mapping[str, Sequence[Mapping[str, float]]]) -> F
             axes.plot(epochs, [row[f"val/{measure}"] for row in history], colour, label=name)
             trained = [row.get(f"train/{measure}", np.nan) for row in history]
             axes.plot(epochs, trained, colour, linestyle=":")
-        axes.set(xlabel="epoch", title=f"{measure}: validation, and training dotted")
+        axes.set(xlabel="epoch", title=f"{measure}: validation solid, training dotted")
         axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         if measure == "top1":
             as_percent(axes)

@@ -23,7 +23,7 @@ from lipscribe.errors import LipscribeError
 from lipscribe.settings import load_settings, write_settings
 from lipscribe.tracking import ledger as ledgers
 from lipscribe.tracking.runs import run_name, tracked
-from lipscribe.tracking.store import open_store
+from lipscribe.tracking.store import fail_if_running, open_store
 from lipscribe.tracking.study_file import Study, read_study
 from lipscribe.tracking.summary import best_trial, summarise
 from lipscribe.tracking.trials import label, run_trial
@@ -122,6 +122,9 @@ def run_sweep(
         if len(found) < len(plan) or not all(trial.state.is_finished() for trial in found):
             print("Other workers still hold trials; the last to finish writes the summary.")
         else:
+            orphans = f"tags.mlflow.parentRunId = '{parent}' and attributes.status = 'RUNNING'"
+            for orphan in mlflow.search_runs(filter_string=orphans, output_format="list"):
+                fail_if_running(orphan.info.run_id)
             summarise(study, data, ledger, found)
 
 

@@ -18,7 +18,7 @@ from lipscribe.training.neural_language import train_neural_model
 def write_language(data: Dataset, settings: LanguageSettings, folder: Path) -> Language:
     """Only training transcripts are used, so that no test sentence is given away."""
     auto = settings.source == "auto"
-    own = Language.in_folder(layout.LANGUAGE) if auto else None
+    own = Language.of_project() if auto else None
     training = [video for video in data.videos("train") if video.words]
     sentences = [video.words for video in training]
     said = [(video.speaker, " ".join(video.words)) for video in data.utterances]

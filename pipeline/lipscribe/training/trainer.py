@@ -94,7 +94,9 @@ def make_trainer(
     warnings.filterwarnings("ignore", module="pytorch_lightning")
     gpus = torch.accelerator.device_count() if torch.accelerator.is_available() else 0
     if hardware.accelerator == "gpu" and hardware.devices > gpus:
-        raise LipscribeError(f"params.yaml: hardware: there are {gpus} GPUs. Ask for fewer, or for cpu.")
+        raise LipscribeError(
+            f"params.yaml: hardware: there are {gpus} GPUs. Ask for fewer, or for cpu."
+        )
     keep_freed_memory()
     precision = hardware.precision
     if precision == "auto":

@@ -1,6 +1,7 @@
 """Pictures and sound out of video files and folders of frames."""
 
 import os
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -102,7 +103,7 @@ def _file_pictures(path: Path, threads: int) -> Iterator[Picture]:
         aspect = float(stream.sample_aspect_ratio or 1)
         period = 1 / float(stream.guessed_rate or FRAME_RATE)
         origin = (media.start_time or 0) / av.time_base
-        time, turns = None, 0
+        time, turns, end = None, 0, 0.0
         for frame in _frames(media, stream):
             stamp = None if frame.pts is None else frame.time - origin
             if time is None:
@@ -111,21 +112,23 @@ def _file_pictures(path: Path, threads: int) -> Iterator[Picture]:
                 time = stamp if stamp is not None and stamp > time else time + period
             _check_limits(path, frame.width, frame.height, time)
             yield Picture(luma(frame), time, turns, aspect)
-        if time is None or time + period < _promised_end(media, stream) - origin - 0.5:
+            end = time + max(period, float(frame.duration * (stream.time_base or 0)))
+        # An MPEG stream states no length, but a cut leaves its last frame broken.
+        broken_off = time is None or (media.format.name == "mpeg" and frame.is_corrupt)
+        if broken_off or end < _promised_end(media, stream) - origin - 0.5:
             raise LipscribeError(f"{path}: cut short at {time or 0:.1f} s. Copy it again.")
 
 
 def _promised_end(media: InputContainer, stream: av.VideoStream) -> Seconds:
-    """When the header says that the picture ends, if the file stops before its index does."""
-    if tag := stream.metadata.get("DURATION"):  # Matroska
-        hours, minutes, seconds = map(float, tag.split(":"))
-        return hours * 3600 + minutes * 60 + seconds
-    index = stream.index_entries
-    whole = len(index) and index[len(index) - 1].pos < (media.size or 0)
-    if (whole and len(index) >= stream.frames) or not stream.time_base:
-        return 0.0
-    ticks = stream.frames if media.format.name == "avi" and not whole else stream.duration or 0
-    return float(ticks * stream.time_base)
+    """When the header says that the picture ends, for the formats whose header can be trusted."""
+    kind, index, tick = media.format.name, stream.index_entries, float(stream.time_base or 0)
+    stated = re.fullmatch(r"(\d+):(\d+):(\d+\.\d+)", stream.metadata.get("DURATION", ""))
+    if stated and "matroska" in kind:
+        return 3600 * int(stated[1]) + 60 * int(stated[2]) + float(stated[3])
+    if kind == "avi":
+        return stream.frames * tick
+    is_cut = len(index) and index[len(index) - 1].pos >= (media.size or 0)
+    return (stream.duration or 0) * tick if is_cut and "mov" in kind else 0
 
 
 def _folder_pictures(folder: Path) -> Iterator[Picture]:
@@ -147,7 +150,7 @@ def pictures(path: Path, threads: int = 1) -> Iterator[Picture]:
 
 
 def sound(path: Path) -> NDArray[np.int16] | None:
-    """Mono 16 kHz samples on the pictures' clock, or None where there is only silence."""
+    """Mono 16 kHz samples on the pictures' clock, or None where nobody speaks."""
     if path.is_dir():
         return None
     with _opened(path) as media:
@@ -162,4 +165,12 @@ def sound(path: Path) -> NDArray[np.int16] | None:
         parts = [out.to_ndarray()[0] for f in [*frames, None] for out in resampler.resample(f)]
     lead = np.zeros(max(0, round(delay * SAMPLE_RATE)), np.int16)
     samples = np.concatenate([lead, *parts]).astype(np.int16)
-    return samples if samples.std() > 10 else None
+    return samples if _has_speech(samples) else None
+
+
+def _has_speech(samples: NDArray[np.int16]) -> bool:
+    """Speech swells and fades. A room's hum does not, and aligning words to it gives false times."""
+    step = SAMPLE_RATE // 50
+    loudness = samples[: len(samples) // step * step].reshape(-1, step).std(axis=1)
+    quiet, loud = np.percentile(loudness, [25, 97]) if len(loudness) else (0, 0)
+    return bool(loud > max(20, 2.5 * quiet))
