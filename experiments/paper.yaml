@@ -4,7 +4,7 @@ set:
   crop.region: face
   crop.detector: haar
   train.frames: 3
-  train.context: 0
+  train.context: 0.04  # puts the outer two frames at the phoneme's start and end
   train.motion: 0
   train.width: 200
   train.height: 250

@@ -1,8 +1,8 @@
-# The paper's network on the mouth, trained with params.yaml's optimiser and augmentation.
+# The paper's network on the mouth, with a faster optimiser setting than the paper's.
 figure: curves
 set:
   train.frames: 3
-  train.context: 0
+  train.context: 0.04  # puts the outer two frames at the phoneme's start and end
   train.motion: 0
   train.width: 32
   train.height: 24
@@ -12,3 +12,5 @@ set:
   train.batch_norm: false
   train.dense: 512
   train.dropout: 0.25
+  train.augment: false
+  train.decay: 0.001

@@ -23,13 +23,15 @@ UNLABELLED = -100
 _SPEED_CHANGE = 0.15
 # A jump of more frames than this is a seam, and is faded across.
 _SEAM = 3
+# In frames: how far a video without times rocks, and the most silence put before it.
+_ROCK, _LEAD_IN = 3, 24
 # The shares of clips that are left unspliced, frozen, not blended in time, and worn.
 _UNSPLICED, _STILL, _JUDDER, _WORN = 0.12, 0.03, 0.25, 0.2
 
 
 class SentenceBatch(NamedTuple):
     video: Tensor  # (batch, time, height, width)
-    labels: Tensor  # (batch, time, 3), or UNLABELLED where there are no times
+    labels: Tensor  # (batch, time, 3), or UNLABELLED inside a video without times
     phonemes: Tensor  # every clip's phonemes, end to end, for CTC
     phoneme_counts: Tensor
 
@@ -55,14 +57,20 @@ class _Videos:
     ) -> _Clip:
         videos, times = follow(pieces, times)
         first, stop = self._places[videos].T
-        frames = np.clip(times * FRAME_RATE - 0.5, 0, stop - first - 1)
+        wanted, last = times * FRAME_RATE - 0.5, stop - first - 1
+        frames = np.clip(wanted, 0, last)
         frames = frames.round() if judder else frames
         ticks = ((frames + 0.5) * TICKS_PER_SECOND / FRAME_RATE).astype(int)
         labels = self._ticks[self._first_tick[videos] + ticks]
         utterance = self.utterances[videos[0]]
         if not utterance.phoneme_times:
             said = [UNITS.index(phoneme) for phoneme in utterance.phonemes]
-            return _Clip(first + frames, np.full_like(labels, UNLABELLED), said)
+            # Beyond its ends the video rocks over its outer frames, in silence. Otherwise CTC
+            # learns to put phonemes at a video's edges, which a live stream does not have.
+            rocking = abs((wanted - frames + _ROCK) % (2 * _ROCK) - _ROCK)
+            frames = np.clip(frames + np.sign(frames - wanted) * rocking, 0, last)
+            labels[(wanted >= 0) & (wanted <= last)] = UNLABELLED
+            return _Clip(first + frames, labels, said)
         changes = np.diff(labels, axis=0, prepend=-1).any(axis=1) & (labels[:, 0] > 0)
         return _Clip(first + frames, labels, labels[changes, 0].tolist())
 
@@ -149,7 +157,7 @@ class TrainingBatches:
             chosen.append((video, speed))
             seconds = self._untimed.utterances[video].seconds
             frames = max(frames, math.ceil(seconds / speed * FRAME_RATE))
-        clips = []
+        clips, frames = [], frames + _LEAD_IN
         for video, speed in chosen:
             spare = frames / FRAME_RATE * speed - self._untimed.utterances[video].seconds
             pieces = [Piece(-np.inf, video, -rng.random() * spare)]

@@ -39,9 +39,10 @@ def reader_loss(heads: Heads, batch: SentenceBatch) -> Tensor:
         batch.phoneme_counts,
         reduction="sum",
         zero_infinity=True,
-    ) / max(clips, len(batch.phonemes))
-    if (batch.labels == UNLABELLED).all():
-        return ctc
+    )
+    count = max(clips, len(batch.phonemes))
+    if (batch.labels == UNLABELLED).any():
+        return (ctc - heads.ctc[..., 0][batch.labels[..., 0] == 0].sum()) / count
     framewise = sum(
         weight * functional.nll_loss(scores.flatten(0, 1), labels.flatten())
         for weight, scores, labels in zip(
@@ -49,7 +50,7 @@ def reader_loss(heads: Heads, batch: SentenceBatch) -> Tensor:
         )
     )
     whole_words = _whole_word_loss(heads.words, batch.labels[..., -1])
-    return _CTC_WEIGHT * ctc + framewise + _WHOLE_WORD_WEIGHT * whole_words
+    return _CTC_WEIGHT * ctc / count + framewise + _WHOLE_WORD_WEIGHT * whole_words
 
 
 def _whole_word_loss(scores: Tensor, labels: Tensor) -> Tensor:

@@ -23,6 +23,8 @@ from lipscribe.training.reader_module import ReaderModule
 from lipscribe.training.trainer import Figures, OnEpoch, make_trainer
 
 _MOST_EPOCHS, _SHORTEST_EPOCH = 20, 25
+# Adapting takes smaller steps, to keep what the model knows.
+_ADAPTING_RATE = 0.2
 
 
 class TrainedReader(NamedTuple):
@@ -58,7 +60,7 @@ def total_steps(data: Dataset, settings: ReaderSettings) -> int:
         return 200
     minutes = sum(utterance.seconds for utterance in data.videos("train")) / 60
     if settings.start_from != layout.SCRATCH:
-        return round(200 + 40 * minutes**0.75)
+        return round(100 + 90 * minutes**0.75)
     return round(400 + 90 * minutes**0.75)
 
 
@@ -92,8 +94,11 @@ def train_reader(
     network = new_reader(data, settings).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
     steps = total_steps(data, settings.reader)
     epochs = min(_MOST_EPOCHS, math.ceil(steps / _SHORTEST_EPOCH))
+    chosen = settings.reader
+    if chosen.start_from != layout.SCRATCH:
+        chosen = chosen.model_copy(update={"learning_rate": chosen.learning_rate * _ADAPTING_RATE})
     worn = worn_frames(data, settings.reader.seed)
-    module = ReaderModule(network, data, worn, settings.reader, math.ceil(steps / epochs))
+    module = ReaderModule(network, data, worn, chosen, math.ceil(steps / epochs))
     if as_stage:
         saved = _checkpoint_path(data, settings)
         trainer = make_trainer(settings.hardware, epochs, on_epoch, "reader", _Checkpoints(saved))

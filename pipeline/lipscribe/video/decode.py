@@ -169,7 +169,7 @@ def sound(path: Path) -> NDArray[np.int16] | None:
 
 
 def _has_speech(samples: NDArray[np.int16]) -> bool:
-    """Speech swells and fades. A room's hum does not, and aligning words to it gives false times."""
+    """Speech swells and fades. Hum does not, and words aligned to it would get false times."""
     step = SAMPLE_RATE // 50
     loudness = samples[: len(samples) // step * step].reshape(-1, step).std(axis=1)
     quiet, loud = np.percentile(loudness, [25, 97]) if len(loudness) else (0, 0)
