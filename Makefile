@@ -11,7 +11,7 @@ test: .venv/installed-dev
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
-	$(RUN) pytest -n 2 --dist loadgroup
+	$(RUN) pytest -n 2 --dist worksteal
 
 # PROJECT is a project folder that has been through `dvc repro` on GRID.
 bench: .venv/installed .venv-mediapipe/installed
