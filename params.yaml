@@ -36,8 +36,8 @@ train:                  # the phoneme classifier (STCNN)
   filters: 8
   kernel: 3
   batch_norm: true
-  dense: 256
-  dropout: 0.15
+  dense: 384
+  dropout: 0.05
   learning_rate: 0.03
   momentum: 0.9
   decay: 0.002

@@ -5,6 +5,8 @@ set:  # smaller than the default network, so that the study takes minutes
   train.epochs: 9
   train.width: 16
   train.height: 12
+  train.dense: 256
+  train.dropout: 0.15
   train.filters: 4
 vary:
   train.learning_rate: {low: 0.001, high: 0.03, log: true}
