@@ -11,7 +11,7 @@ stages:
     deps: [
       "${src}/stages/fetch.py", "${src}/corpora", "${src}/errors.py", "${src}/files.py",
       "${src}/layout.py", "${src}/per_video.py", "${src}/phonetics", "${src}/settings.py",
-      "${src}/video/decode.py", "${src}/video/picture.py"]
+      "${src}/video/compression.py", "${src}/video/decode.py", "${src}/video/picture.py"]
     outs:
       - data/fetched: {cache: false, persist: true}
 
@@ -23,7 +23,7 @@ stages:
       "${corpus.root}",
       "${src}/stages/prepare.py", "${src}/corpora", "${src}/errors.py", "${src}/files.py",
       "${src}/layout.py", "${src}/per_video.py", "${src}/phonetics", "${src}/settings.py",
-      "${src}/video/decode.py", "${src}/video/picture.py"]
+      "${src}/video/compression.py", "${src}/video/decode.py", "${src}/video/picture.py"]
     outs:
       - data/manifest.jsonl
       - data/corpus.json

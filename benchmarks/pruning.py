@@ -13,16 +13,19 @@ from lipscribe.tracking.study_file import read_study
 from lipscribe.training.stcnn_module import train_stcnn
 
 if __name__ == "__main__":
-    enter_project(__doc__)
+    videos = enter_project(__doc__, videos=300).videos
     path, report = Path("experiments/sweep.yaml"), Path("reports/studies/sweep")
     if report.exists():
         raise SystemExit("This project has run the search, which would only resume. Use another.")
-    pruned = measure("lipscribe", "sweep", path, "--workers", 2).seconds
+    pruned = measure(
+        "lipscribe", "sweep", path, "--workers", 2, "--set", f"subset.videos={videos}"
+    ).seconds
     table, study, data = (
         read_json(report / "trials.json"),
-        read_study(path, load_settings(), {}),
+        read_study(path, load_settings(), {"subset.videos": videos}),
         Dataset.load(),
     )
+    data = data.subset(study.settings.subset, study.settings.train.seed)
     started, histories = time.perf_counter(), []
     for cells in table["data"]:
         params = {

@@ -13,4 +13,6 @@ set:
   train.dense: 512
   train.dropout: 0.25
   train.augment: false
-  train.decay: 0.001
+  train.learning_rate: 0.015
+  train.momentum: 0.9
+  train.decay: 0.0005

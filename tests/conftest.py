@@ -27,7 +27,9 @@ def trained(tmp_path_factory, worker_id):
     with FileLock(shared / "trained.lock"):
         if not folder.exists():
             run(shared, "lipscribe", "init", folder)
-            configure(folder, corpus__demo_videos=60, train__epochs=3, train__frames=4)
+            configure(
+                folder, corpus__demo_videos=60, train__epochs=3, train__frames=4, train__filters=4
+            )
             configure(
                 folder, reader__steps=150, reader__channels=8, reader__hidden=64, reader__members=2
             )

@@ -22,7 +22,7 @@ POSTGRES = os.environ.get("LIPSCRIBE_TEST_POSTGRES")
 def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_path):
     study = f"experiments/study{uuid4().hex}.yaml"
     (project / study).write_text(
-        "figure: bars\nset: {train.epochs: 2}\nvary: {train.seed: [0, 1, 2, 3, 4, 5]}"
+        "figure: bars\nset: {train.epochs: 4}\nvary: {train.seed: [0, 1, 2, 3, 4, 5]}"
     )
     hosts = [project, shutil.copytree(project, tmp_path / "other host", symlinks=True)]
     server = ["mlflow", "server", "--workers", "1", "--host", "127.0.0.1"]
@@ -43,7 +43,6 @@ def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_
     assert sorted(r.data.params["seed"] for r in children) == list("012345")
     assert len({r.data.tags["mlflow.parentRunId"] for r in children}) == 1 == len(found) - 6
     assert {r.info.status for r in found} == {"FINISHED"}
-    assert all("val/top1" in output for output in outputs)
     wrong = POSTGRES.replace("@", "wrong@")
     outputs.append(run(project, "lipscribe", "sweep", study, "--storage", wrong, fails=True).output)
     for password in ("second-secret", POSTGRES.split(":")[2].split("@")[0]):

@@ -15,6 +15,7 @@ from lipscribe.files import atomic
 from lipscribe.phonetics.dictionary import pronunciations
 from lipscribe.phonetics.phonemes import viseme
 from lipscribe.phonetics.spans import Alignment, Span
+from lipscribe.video.compression import REPEATABLE_H264
 from lipscribe.video.picture import FRAME_RATE
 
 SLOTS = {
@@ -72,7 +73,7 @@ def film(
     glided = np.asarray(cv2.GaussianBlur(shapes, (1, 15), 0, sigmaY=2.2), float)
     x, y, phase = WIDTH / 2 + rng.uniform(-8, 8), HEIGHT / 2 + rng.uniform(-5, 5), rng.uniform(0, 6)
     with av.open(str(path), "w") as media:
-        options = {"crf": "23", "preset": "veryfast", "threads": "1"}
+        options = REPEATABLE_H264 | {"crf": "23"}
         stream = media.add_stream("h264", FRAME_RATE, options, width=WIDTH, height=HEIGHT)
         for index, shape in enumerate(glided[2 :: 100 // FRAME_RATE]):
             sway = 2 * math.sin(phase + index / 12)

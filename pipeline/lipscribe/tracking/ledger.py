@@ -4,15 +4,17 @@ Every trial is queued with a `slot`, its place in the plan. A slot whose trial w
 queued again, so any number of workers and restarts end with one trial for each slot.
 """
 
+import time
 import warnings
 from datetime import datetime, timedelta
+from functools import partial
 from typing import Any
 
 import optuna
 from optuna.storages import JournalStorage, RDBStorage
 from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 from optuna.trial import FrozenTrial, TrialState
-from sqlalchemy.exc import SQLAlchemyError
+from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
@@ -30,7 +32,12 @@ def _storage(name: str, url: str | None) -> optuna.storages.BaseStorage:
         return JournalStorage(JournalFileBackend(str(path), lock))
     try:
         driven = url.replace("postgresql://", "postgresql+psycopg://", 1)
-        return RDBStorage(driven, heartbeat_interval=_HEARTBEAT_SECONDS)
+        connect = partial(RDBStorage, driven, heartbeat_interval=_HEARTBEAT_SECONDS)
+        try:
+            return connect()
+        except (IntegrityError, ProgrammingError):
+            time.sleep(3)  # Hosts that start together on an empty database race to make its tables.
+            return connect()
     except (SQLAlchemyError, ImportError, ValueError):
         raise LipscribeError(
             f"{without_password(url) if '://' in url else '--storage'}: could not be opened. "

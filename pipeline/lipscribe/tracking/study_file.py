@@ -87,7 +87,7 @@ class Study(NamedTuple):
         values = dotted_keys(self.settings.model_dump(mode="json", include=set(sections)))
         held = {key: value for key, value in values.items() if key not in self.space}
         rules = self.file.model_dump(include={"network", "prune", "report"}), self.is_search
-        identity = repr((data.digest, held, sorted(self.space.items()), rules))
+        identity = repr((self.name, data.digest, held, sorted(self.space.items()), rules))
         return f"{self.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
 
 

@@ -6,6 +6,7 @@ import shutil
 import threading
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -91,19 +92,28 @@ def _worker(
     _work(study, Dataset.load(crops), url, parent, slots)
 
 
+def _parent_run(experiment: str, study_hash: str) -> str:
+    """The study's run. Of hosts that each make one at once, all take the earliest."""
+    client = mlflow.MlflowClient()
+    find = partial(client.search_runs, [experiment], f"tags.study = '{study_hash}'")
+    own = None if find() else client.create_run(experiment, tags={"study": study_hash})
+    earliest = find()[-1].info.run_id
+    if own and own.info.run_id != earliest:
+        client.delete_run(own.info.run_id)
+    return str(earliest)
+
+
 def run_sweep(
     path: Path, trials: int | None, workers: int, url: str | None, overrides: dict[str, Any]
 ) -> None:
     study, data, crops = _open(path, overrides)
-    open_store()
+    experiment = open_store()
     name, plan = study.storage_name(data), study.plan(trials)
     ledger = ledgers.open_ledger(study, name, url)
     ledgers.bury_dead_trials(ledger)
     ledgers.queue_missing(ledger, plan)
-    earlier = mlflow.search_runs(filter_string=f"tags.study = '{name[-10:]}'", output_format="list")
-    resume = earlier[-1].info.run_id if earlier else None
+    resume = _parent_run(experiment, name.rpartition("-")[2])
     with tracked(run_name(study.name, data), data, {}, resume=resume) as parent:
-        mlflow.set_tag("study", name[-10:])
         mlflow.log_artifact(str(path))
         if workers == 1:
             _work(study, data, url, parent, len(plan))

@@ -8,6 +8,9 @@ import numpy as np
 from lipscribe.video.decode import luma
 from lipscribe.video.picture import FRAME_RATE, Grey
 
+# x264's AVX-512 code gives other bytes from run to run, unless it is told to be CPU-independent.
+REPEATABLE_H264 = {"preset": "veryfast", "threads": "1", "x264-params": "cpu-independent=1"}
+
 
 def compressed(frames: Grey, crf: int) -> Grey:
     """Through H.264 and back. A higher `crf` loses more."""
@@ -15,8 +18,8 @@ def compressed(frames: Grey, crf: int) -> Grey:
     assert isinstance(encoder, av.VideoCodecContext) and isinstance(decoder, av.VideoCodecContext)
     encoder.height, encoder.width = frames.shape[1:]
     encoder.pix_fmt, encoder.time_base = "gray", Fraction(1, FRAME_RATE)
-    encoder.thread_count = decoder.thread_count = 1
-    encoder.options = {"crf": str(crf), "preset": "veryfast"}
+    decoder.thread_count = 1
+    encoder.options = REPEATABLE_H264 | {"crf": str(crf)}
     packets = []
     for number, image in enumerate(frames):
         frame = av.VideoFrame.from_ndarray(np.array(image), "gray")
