@@ -19,8 +19,10 @@ Topology = Literal["frames", "ctc"]
 
 FLOOR = -12.0
 N_BEST = 10
-_BEAM, _LATTICE_BEAM = 20.0, 7.0
-_SMALL_GRAPH = 20_000
+_LATTICE_BEAM = 7.0
+# A large graph gets a narrower beam. If no sentence survives, all but a huge one get a wide one.
+_BEAM, _NARROW_BEAM, _WIDE_BEAM = 20.0, 13.0, 200.0
+_LARGE_GRAPH, _HUGE_GRAPH = 3_000, 20_000
 _SILENCE = 1  # Label 0 is OpenFst's "nothing", so unit n has label n + 1.
 
 
@@ -122,6 +124,7 @@ class Search:
     ) -> None:
         self.lexicon, self.units = lexicon, units
         self._fst = _compile(graph, lexicon, units, weight)
+        self._beam = _BEAM if self._fst.num_states < _LARGE_GRAPH else _NARROW_BEAM
         self._words = ["", *lexicon]
         self._weight, self._rescore = weight, rescore
 
@@ -140,9 +143,9 @@ class Search:
         """The best sentence, with its rivals."""
         # No single frame may veto a word.
         scores = np.maximum(scores, FLOOR, dtype=np.float32)
-        decoder = self._run(scores, _BEAM)
-        if np.isinf(decoder.final_relative_cost()) and self._fst.num_states < _SMALL_GRAPH:
-            decoder = self._run(scores, 10 * _BEAM)
+        decoder = self._run(scores, self._beam)
+        if np.isinf(decoder.final_relative_cost()) and self._fst.num_states < _HUGE_GRAPH:
+            decoder = self._run(scores, _WIDE_BEAM)
         words, units = self._timed(decoder.get_best_path()[1])
         if np.isinf(decoder.final_relative_cost()):
             return Decoded(words, [], units, complete=False)
@@ -153,7 +156,9 @@ class Search:
 
     def decode_so_far(self, scores: Scores) -> Decoded:
         """The best opening of a sentence that is still being said."""
-        decoder = kaldi_decoder.FasterDecoder(self._fst, kaldi_decoder.FasterDecoderOptions(_BEAM))
+        decoder = kaldi_decoder.FasterDecoder(
+            self._fst, kaldi_decoder.FasterDecoderOptions(self._beam)
+        )
         decoder.decode(kaldi_decoder.DecodableCtc(np.maximum(scores, FLOOR, dtype=np.float32)))
         words, units = self._timed(decoder.get_best_path(False)[1])
         return Decoded(words, [], units, complete=False)
