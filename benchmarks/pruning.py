@@ -13,7 +13,7 @@ from lipscribe.tracking.study_file import read_study
 from lipscribe.training.stcnn_module import train_stcnn
 
 if __name__ == "__main__":
-    videos = enter_project(__doc__, videos=300).videos
+    videos = enter_project(__doc__, videos=250).videos
     path, report = Path("experiments/sweep.yaml"), Path("reports/studies/sweep")
     if report.exists():
         raise SystemExit("This project has run the search, which would only resume. Use another.")
@@ -28,11 +28,7 @@ if __name__ == "__main__":
     data = data.subset(study.settings.subset, study.settings.train.seed)
     started, histories = time.perf_counter(), []
     for cells in table["data"]:
-        params = {
-            key: cell
-            for key, cell in zip(table["columns"], cells, strict=True)
-            if key in study.space
-        }
+        params = {key: cells[table["columns"].index(key.replace(".", "/"))] for key in study.space}
         histories.append(train_stcnn(data, study.settings.changed(params)).history)
     whole = time.perf_counter() - started
     row(

@@ -1,5 +1,6 @@
 """What a study's parent run shows: the best settings, a table of trials, and figures."""
 
+import json
 from collections.abc import Sequence
 
 import mlflow
@@ -28,7 +29,8 @@ def best_trial(study: Study, trials: Sequence[FrozenTrial]) -> FrozenTrial | Non
 def _table(trials: Sequence[FrozenTrial]) -> pd.DataFrame:
     return pd.DataFrame(
         {"trial": trial.user_attrs["slot"], "state": trial.state.name.lower()}
-        | trial.params
+        # MLflow's table view leaves a column blank if its name has a dot.
+        | {key.replace(".", "/"): value for key, value in trial.params.items()}
         | {"epochs": len(trial.user_attrs.get("history", []))}
         | trial.user_attrs.get("figures", {})
         for trial in trials
@@ -42,7 +44,8 @@ def summarise(study: Study, data: Dataset, ledger: optuna.Study, trials: list[Fr
     write_json(folder / "trials.json", rows)
     # Written whole, as log_table would add to the rows of an earlier summary.
     mlflow.log_artifact(str(folder / "trials.json"))
-    mlflow.set_tag("mlflow.loggedArtifacts", '[{"path": "trials.json", "type": "table"}]')
+    tables = [{"path": name, "type": "table"} for name in ("trials.json", "speakers.json")]
+    mlflow.set_tag("mlflow.loggedArtifacts", json.dumps(tables))
     if best is None:
         reason = trials[0].user_attrs.get("error", "All were pruned.")
         raise LipscribeError(f"{study.name}: no trial finished. The first: {reason}")
