@@ -1,68 +1,121 @@
 import itertools
 import math
 import random
+import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lipscribe import LipscribeError
-from lipscribe.language.grammar import read_jsgf
+from lipscribe.language.beam import MOST_PATHS, MOST_TOKENS, RIVAL_BEAM
+from lipscribe.language.jsgf import read_jsgf
 from lipscribe.language.neural import NeuralModel
 from lipscribe.language.ngram import END, START, NGram
-from lipscribe.language.search import Search, Units
 from lipscribe.language.sources import Language
-from lipscribe.language.word_graph import WordGraph
-from lipscribe.phonetics.dictionary import look_up
-from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.misfit import choose_limit
-from lipscribe.reading.segmenter import Segmenter
-from lipscribe.reading.transcript import Segment, TimedWord, Transcript
-from lipscribe.training.neural_language import train_neural_model
+from lipscribe.phonetics.dictionary import cmudict, pronunciations
+from lipscribe.phonetics.phonemes import UNITS, Units
+from lipscribe.recipes.reader.neural_language import train_neural_model
+from made_up_scores import lips, search_for
 
 texts = st.lists(st.lists(st.sampled_from("abcd"), min_size=1, max_size=5), min_size=1, max_size=8)
 
 
-def lips(said, frames=3):
-    """Scores that favour these phonemes; `P|B` favours both alike."""
-    scores = np.full((len(said.split()), len(UNITS)), -9, np.float32)
-    for row, names in zip(scores, said.split(), strict=True):
-        for name in names.split("|"):
-            row[UNITS.index(name)] = -0.05 - math.log(len(names.split("|")))
-    return np.repeat(scores, frames, axis=0)
-
-
-def search_for(*phrases, topology="frames", **options):
-    graph = WordGraph.of_phrases(phrase.split() for phrase in phrases)
-    return Search(graph, look_up(graph.words, {}, "test"), Units(topology), **options)
-
-
-def test_words_come_with_times_confidences_and_rivals():
-    found = search_for("my bat", "my mat", "no cat").decode(lips("SIL M AY SIL B|M AE T SIL"))
+def test_words_come_with_times_margins_and_rivals():
+    found = search_for("my bat", "my mat", "no cat").best_guess(lips("SIL M AY SIL B|M AE T SIL"))
     assert [(w.first_frame, w.end_frame) for w in found.words] == [(3, 9), (12, 21)]
-    assert [w.confidence for w in found.words] == pytest.approx([1, 0.5], abs=0.02)
-    assert {rival.words for rival in found.alternatives[:2]} == {("my", "bat"), ("my", "mat")}
+    assert [found.margin(word) for word in found.words] == [RIVAL_BEAM, pytest.approx(0, abs=1e-4)]
+    assert {rival.words[1].text for rival in found.hypotheses} == {"bat", "mat"}
 
 
 def test_ctc_lets_blanks_into_a_word():
     scores = lips("SIL K SIL SIL AE SIL T SIL", frames=1)
-    found = search_for("cat", "at", topology="ctc").decode(scores)
+    found = search_for("cat", "at", topology="ctc").best_guess(scores)
     assert (found.text, found.units.tolist()) == ("cat", scores.argmax(1).tolist())
 
 
 def test_rescoring_changes_the_winner():
     for favourite in ("bat", "mat"):
         search = search_for("bat", "mat", rescore=lambda words, w=favourite: 3.0 * (w in words))
-        assert search.decode(lips("B|M AE T")).text == favourite
+        assert search.best_guess(lips("B|M AE T")).text == favourite
 
 
 def test_an_ngram_settles_what_the_lips_cannot(tmp_path):
     (tmp_path / "text").write_text("My mat. My mat!\nThe bat. The bat? Qzxv")
     with pytest.warns(UserWarning, match="qzxv"):
         search = Language("lm", tmp_path / "text").search({}, Units("frames"))
-    assert search.decode(lips("M AY B|M AE T")).text == "my mat"
-    assert search.decode(lips("DH AH B|M AE T")).text == "the bat"
+    assert search.best_guess(lips("M AY B|M AE T")).text == "my mat"
+    assert search.best_guess(lips("DH AH B|M AE T")).text == "the bat"
+
+
+def cheapest_alignment(scores, words):
+    """By plain dynamic programming, with a pause allowed around each word."""
+    units, optional = [0], [True]
+    for word in words:
+        said = [UNITS.index(phoneme) for phoneme in pronunciations(word, {})[0]]
+        units, optional = [*units, *said, 0], [*optional, *[False] * len(said), True]
+    cost = [0] + [math.inf] * (len(units) - 1)
+    for row in scores:
+        before = [math.inf, math.inf, *cost]
+        cost = [
+            min(*before[n + 1 : n + 3], before[n] if optional[n - 1] else math.inf) - row[unit]
+            for n, unit in enumerate(units)
+        ]
+    return min(cost[-2:])
+
+
+@given(st.integers(0, 1000))
+def test_the_best_path_and_its_closest_rival_are_those_of_an_exhaustive_search(seed):
+    phrases = ["my bat", "my mat", "no bat", "no go"]
+    scores = np.random.default_rng(seed).uniform(-3, 0, (7, len(UNITS))).astype(np.float32)
+    costs = sorted((cheapest_alignment(scores, phrase.split()), phrase) for phrase in phrases)
+    best, rival, *_ = search_for(*phrases).best_guess(scores).hypotheses
+    assert [" ".join(w.text for w in found.words) for found in (best, rival)] == [
+        p for _, p in costs[:2]
+    ]
+    assert rival.lag == pytest.approx(costs[1][0] - costs[0][0], abs=1e-4)
+
+
+@pytest.fixture(scope="module")
+def large_searches(tmp_path_factory):
+    folder, rng = tmp_path_factory.mktemp("large"), random.Random(0)
+    words = rng.sample(sorted(word for word in cmudict() if word.isalpha()), 1500)
+    files = {
+        "grammar": f"public <a> = ([{'] ['.join(words[:30])}] | {' | '.join(words[:300])})+;",
+        "lm": "\n".join(" ".join(rng.choices(words, k=6)) for _ in range(1500)),
+        "phrases": "\n".join(" ".join(rng.choices(words, k=3)) for _ in range(1500)),
+    }
+    for kind, text in files.items():
+        (folder / kind).write_text(text)
+    return [Language(kind, folder / kind).search({}, Units("frames")) for kind in files]
+
+
+@settings(max_examples=12)
+@given(st.integers(0, 2), st.sampled_from([0, 0.1, 3, math.nan]), st.integers(0, 99))
+def test_any_scores_cost_bounded_work_and_memory_for_each_frame(
+    large_searches, which, spread, seed
+):
+    scores = np.random.default_rng(seed).normal(-3.7, 1, (60, len(UNITS))) * spread - 2
+    tracemalloc.start()
+    decoding = large_searches[which].start(scores.astype(np.float32))
+    found, peak = decoding.result(), tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert len(found.units) == len(scores) and 1 <= len(found.hypotheses) <= MOST_PATHS
+    assert peak < 5e6 + len(scores) * MOST_TOKENS * 100
+
+
+def test_a_large_language_model_is_parsed_once(tmp_path, monkeypatch):
+    path = tmp_path / "text"
+    path.write_text("my mat\nthe bat\n" * 20_000)
+    first = Language("lm", path).search({}, Units("frames"))
+    with monkeypatch.context() as patch:
+        patch.delattr(Language, "graph")
+        again = Language("lm", path).search({}, Units("frames"))
+    scores = lips("M AY B|M AE T")
+    assert again.best_guess(scores).hypotheses == first.best_guess(scores).hypotheses
+    path.write_text("my bat\nthe mat\n" * 20_000)
+    assert Language("lm", path).search({}, Units("frames")).best_guess(scores).text == "my bat"
 
 
 @given(texts, st.integers(1, 4))
@@ -102,6 +155,16 @@ def test_jsgf(tmp_path):
     assert set(sentences) == {"hi", "hi two", "good day", "good day two", "don't"}
 
 
+def test_jsgf_as_public_tools_write_it(tmp_path):
+    (tmp_path / "g").write_text(
+        "#JSGF V1.0\ngrammar com.mine;\n# a note\n"
+        "public <a> = /1e-1/ c# <com.mine.b> | /.5f/ no <VOID> | /0/ never | /8./ go <mine.b>*;\n"
+        "<b> = <VOID> | on;"
+    )
+    sentences = read_jsgf(tmp_path / "g").random_sentences(50, random.Random(0), longest=2)
+    assert set(sentences) == {"c on", "go", "go on"}
+
+
 @pytest.mark.parametrize(
     ("rules", "cause"),
     [
@@ -121,41 +184,3 @@ def test_a_bad_grammar_is_named_with_its_cause(tmp_path, rules, cause):
     (tmp_path / "bad.jsgf").write_text(rules)
     with pytest.raises(LipscribeError, match=f"bad.jsgf.*{cause}"):
         read_jsgf(tmp_path / "bad.jsgf")
-
-
-def captions(said):
-    segmenter = Segmenter(search_for("my cat", "no"), most_misfit=1)
-    return [segment.caption for segment in segmenter.push(lips(said), 0) + segmenter.finish()]
-
-
-@pytest.mark.parametrize(
-    ("said", "expected"),
-    [
-        ("SIL " * 20, []),
-        ("SIL M AY K AE T SIL SIL SIL N OW", ["my cat", "no"]),
-        ("M AY SIL SIL SIL SIL K AE T SIL", ["my cat"]),
-        ("F IH SH IH Z " + "SIL " * 10 + "N OW", ["[unreadable]", "no"]),
-        ("F SIL SIL SIL M AY K AE T", ["my cat"]),
-        ("M AY SH UW Z", ["[unreadable]"]),
-    ],
-)
-def test_utterances_are_cut_by_the_lips_and_never_invented(said, expected):
-    assert captions(said) == expected
-
-
-def test_the_limit_lies_between_the_readable_and_the_unreadable():
-    assert choose_limit([1, 2, 3], [5, 6]) == 4
-
-
-def test_a_model_that_is_mostly_wrong_shows_nothing():
-    assert choose_limit([], [5, 6]) < 0
-    assert choose_limit([3], [1, 2, 4, 5]) < 0
-
-
-def test_subtitles_wrap_and_mark_what_was_not_read():
-    words = [TimedWord("elephant", n, n + 0.5, 1) for n in range(6)]
-    transcript = Transcript("v", [Segment(0, 5.5, "long", 1, True, words), Segment(61.5, 62)])
-    assert transcript.text == "long"
-    assert transcript.render("srt").count("-->") == 3
-    assert "00:01:01,500 --> 00:01:02,000\n[unreadable]" in transcript.render("srt")
-    assert transcript.render("vtt").startswith("WEBVTT")

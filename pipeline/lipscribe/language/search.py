@@ -1,114 +1,97 @@
-"""From phoneme scores to words, with Kaldi's lattice decoder. Both routes use this one search."""
+"""From phoneme scores to words. Every network uses this one search."""
 
-from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
 
-import kaldi_decoder
-import kaldifst
 import numpy as np
 from numpy.typing import NDArray
 
-from lipscribe.language.word_graph import WordGraph
+from lipscribe.language.beam import BEAM, RIVAL_BEAM, Beam, Path
+from lipscribe.language.search_graph import (
+    FILLER,
+    FIRST_WORD,
+    NEXT_SENTENCE,
+    PAUSE,
+    SKIP,
+    SearchGraph,
+    Spellings,
+)
+from lipscribe.language.word_graph import PackedGraph, WordGraph
 from lipscribe.phonetics.dictionary import Lexicon
-from lipscribe.phonetics.phonemes import UNITS, unit_in_word
+from lipscribe.phonetics.phonemes import Units
 
-# (frames, units) log-probabilities. Under "ctc", unit 0 is the blank as well as silence.
+# (frames, units) log-probabilities.
 Scores = NDArray[np.float32]
-Topology = Literal["frames", "ctc"]
+Kind = Literal["grammar", "phrases", "lm"]
 
+# No single frame may veto a word.
 FLOOR = -12.0
-N_BEST = 10
-_LATTICE_BEAM = 7.0
-# A large graph gets a narrower beam. If no sentence survives, all but a huge one get a wide one.
-_BEAM, _NARROW_BEAM, _WIDE_BEAM = 20.0, 13.0, 200.0
-_LARGE_GRAPH, _HUGE_GRAPH = 3_000, 20_000
-_SILENCE = 1  # Label 0 is OpenFst's "nothing", so unit n has label n + 1.
+# What a frame scores as speech that fits no word, and how far a silent one lags behind a pause.
+FILLER_SCORE, _FILLER_IN_SILENCE = -3.0, -0.5
+# A best guess must reach the end of a sentence, however badly that fits.
+_STRICT_BEAM = 200.0
 
 
-class Word(NamedTuple):
+class Part(NamedTuple):
+    """A word, or else a FILLER, a SKIP or a NEXT_SENTENCE, which have no text."""
+
+    kind: int
     text: str
     first_frame: int
     end_frame: int
-    confidence: float
+
+    def moved(self, frames: int) -> "Part":
+        return Part(self.kind, self.text, self.first_frame + frames, self.end_frame + frames)
 
 
 class Hypothesis(NamedTuple):
-    words: tuple[str, ...]
-    probability: float
+    parts: list[Part]
+    # How much more it costs than the best.
+    lag: float
+
+    @property
+    def words(self) -> list[Part]:
+        return [part for part in self.parts if part.text]
 
 
 class Decoded(NamedTuple):
-    words: list[Word]
-    alternatives: list[Hypothesis]
-    # The unit that the best path gives each frame.
+    """`hypotheses` come best first. `units` has the best one's unit for each frame, or -1."""
+
+    hypotheses: list[Hypothesis]
     units: NDArray[np.int64]
-    # Whether the path is a whole sentence of the language.
+    # Whether the best one ends where a sentence of the language may.
     complete: bool
+
+    @property
+    def parts(self) -> list[Part]:
+        return self.hypotheses[0].parts
+
+    @property
+    def words(self) -> list[Part]:
+        return self.hypotheses[0].words
 
     @property
     def text(self) -> str:
         return " ".join(word.text for word in self.words)
 
+    def margin(self, word: Part) -> float:
+        """How much worse the best hypothesis without this word is."""
+        return next((rival.lag for rival in self._without(word)), RIVAL_BEAM)
 
-class Units(NamedTuple):
-    """What the columns of the scores mean."""
+    def necessity(self, word: Part) -> float:
+        """The same, among those that put no other word in its place."""
+        count = len(self.words)
+        return next((r.lag for r in self._without(word) if len(r.words) < count), RIVAL_BEAM)
 
-    topology: Topology
-    names: Sequence[str] = UNITS
-
-
-def _compile(graph: WordGraph, lexicon: Lexicon, units: Units, weight: float) -> Any:
-    """Spell every word out as states that each last one frame or more."""
-    ids = {word: number for number, word in enumerate(lexicon, 1)}
-    label = {unit: number for number, unit in enumerate(units.names, 1)}
-    spellings = {
-        word: [
-            tuple(label.get(unit_in_word(word, n, p), label[p]) for n, p in enumerate(said))
-            for said in variants
-        ]
-        for word, variants in lexicon.items()
-    }
-    lines = [f"{state} {state} {_SILENCE} 0" for state in range(graph.states)]
-    entries: dict[tuple[tuple[int, ...], int], int] = {}
-    free = graph.states
-
-    def spell(labels: tuple[int, ...], target: int) -> int:
-        nonlocal free
-        first, free = free, free + 2 * len(labels)
-        for state, unit, following in zip(
-            range(first, free, 2), labels, [*labels[1:], 0], strict=True
-        ):
-            lines.append(f"{state} {state} {unit} 0")
-            if units.topology == "frames" or following != unit:
-                lines.append(f"{state} {state + 2 if following else target} {following} 0")
-            if units.topology == "ctc" and following:
-                blank = state + 1
-                lines.extend(f"{source} {blank} {_SILENCE} 0" for source in (state, blank))
-                lines.append(f"{blank} {state + 2} {following} 0")
-        return first
-
-    for source, target, word, cost in graph.arcs:
-        if word is None:
-            lines.append(f"{source} {target} 0 0 {cost * weight}")
-            continue
-        for said in spellings.get(word, []):
-            if (said, target) not in entries:
-                entries[said, target] = spell(said, target)
-            entry = entries[said, target]
-            lines.append(f"{source} {entry} {said[0]} {ids[word]} {cost * weight}")
-    lines += [f"{state} {cost * weight}" for state, cost in graph.final_costs.items()]
-    return kaldifst.compile("\n".join(lines))
+    def _without(self, word: Part) -> Iterator[Hypothesis]:
+        for rival in self.hypotheses[1:]:
+            if not any(is_same_word(word, other) for other in rival.parts):
+                yield rival
 
 
-def _labels(path: Any) -> Iterator[tuple[int, int]]:
-    """The unit label and word label of each arc. kaldifst shows a lattice's arcs only as text."""
-    rows = (line.split() for line in path.to_str().splitlines())
-    arcs = {int(cells[0]): tuple(map(int, cells[1:4])) for cells in rows if len(cells) > 3}
-    state = path.start
-    while state in arcs:
-        state, unit, word = arcs[state]
-        yield unit, word
+def is_same_word(a: Part, b: Part) -> bool:
+    return a.text == b.text and a.first_frame < b.end_frame and b.first_frame < a.end_frame
 
 
 class Search:
@@ -116,94 +99,82 @@ class Search:
 
     def __init__(
         self,
-        graph: WordGraph,
+        kind: Kind,
+        graph: PackedGraph,
         lexicon: Lexicon,
         units: Units,
         weight: float = 1.0,
         rescore: Callable[[Sequence[str]], float] | None = None,
     ) -> None:
-        self.lexicon, self.units = lexicon, units
-        self._fst = _compile(graph, lexicon, units, weight)
-        self._beam = _BEAM if self._fst.num_states < _LARGE_GRAPH else _NARROW_BEAM
-        self._words = ["", *lexicon]
-        self._weight, self._rescore = weight, rescore
+        self.kind, self.lexicon, self.units = kind, lexicon, units
+        self.weight, self.rescore = weight, rescore
+        self._graph, self._spellings = graph, Spellings(lexicon, units)
 
-    def limited_to(self, phrases: Sequence[Sequence[str]]) -> "Search":
-        graph = WordGraph.of_phrases(phrases)
-        lexicon = {word: self.lexicon[word] for word in sorted(graph.words) if word in self.lexicon}
-        return Search(graph, lexicon, self.units)
+    @cached_property
+    def _lenient(self) -> SearchGraph:
+        skips = self.kind != "lm"  # A language model can go on from any word.
+        return SearchGraph(self._graph, self._spellings, self.weight, strict=False, skips=skips)
 
-    def _run(self, scores: Scores, beam: float) -> Any:
-        config = kaldi_decoder.LatticeSimpleDecoderConfig(beam, _LATTICE_BEAM)
-        decoder = kaldi_decoder.LatticeSimpleDecoder(self._fst, config)
-        decoder.decode(kaldi_decoder.DecodableCtc(scores))
-        return decoder
+    @cached_property
+    def _strict(self) -> SearchGraph:
+        return SearchGraph(self._graph, self._spellings, self.weight, strict=True, skips=False)
 
-    def decode(self, scores: Scores) -> Decoded:
-        """The best sentence, with its rivals."""
-        # No single frame may veto a word.
-        scores = np.maximum(scores, FLOOR, dtype=np.float32)
-        decoder = self._run(scores, self._beam)
-        if np.isinf(decoder.final_relative_cost()) and self._fst.num_states < _HUGE_GRAPH:
-            decoder = self._run(scores, _WIDE_BEAM)
-        words, units = self._timed(decoder.get_best_path()[1])
-        if np.isinf(decoder.final_relative_cost()):
-            return Decoded(words, [], units, complete=False)
-        rivals = self._n_best(decoder.get_raw_lattice()[1])
-        if self._rescore and rivals[0].words != tuple(word.text for word in words):
-            words, _, units, _ = self.limited_to([rivals[0].words]).decode(scores)
-        return Decoded(_with_confidence(words, rivals), rivals, units, complete=True)
+    def limited_to(self, phrases: Iterable[Sequence[str]]) -> "Search":
+        graph = WordGraph.of_phrases(phrases).packed()
+        return Search("phrases", graph, {w: self.lexicon[w] for w in graph.words}, self.units)
 
-    def decode_so_far(self, scores: Scores) -> Decoded:
+    def with_units(self, units: Units) -> "Search":
+        return Search(self.kind, self._graph, self.lexicon, units, self.weight, self.rescore)
+
+    def start(self, scores: Iterable[Scores] = ()) -> "Decoding":
+        """A search that leaves unread what fits no word."""
+        return Decoding(self, Beam(self._lenient, BEAM), scores)
+
+    def best_guess(self, scores: Scores) -> Decoded:
+        """The best whole sentences, whether or not they fit."""
+        return Decoding(self, Beam(self._strict, _STRICT_BEAM), scores).result()
+
+
+class Decoding:
+    """One utterance's search, which can be asked for its result after any frame."""
+
+    def __init__(self, search: Search, beam: Beam, scores: Iterable[Scores]) -> None:
+        self._search, self._beam, self._spellings = search, beam, beam.graph.spellings
+        for row in scores:
+            self.push(row)
+
+    def push(self, row: Scores) -> None:
+        filler = max(FILLER_SCORE, row[0] + _FILLER_IN_SILENCE)
+        self._beam.push(np.fmax(np.append(row, filler), FLOOR))
+
+    def so_far(self) -> Decoded:
         """The best opening of a sentence that is still being said."""
-        decoder = kaldi_decoder.FasterDecoder(
-            self._fst, kaldi_decoder.FasterDecoderOptions(self._beam)
-        )
-        decoder.decode(kaldi_decoder.DecodableCtc(np.maximum(scores, FLOOR, dtype=np.float32)))
-        words, units = self._timed(decoder.get_best_path(False)[1])
-        return Decoded(words, [], units, complete=False)
+        path = self._beam.so_far()
+        return Decoded([Hypothesis(self._parts(path), 0)], self._units(path), complete=False)
 
-    def _timed(self, path: Any) -> tuple[list[Word], NDArray[np.int64]]:
-        words: list[Word] = []
-        units: list[int] = []
-        for unit, word in _labels(path):
-            if word:
-                words.append(Word(self._words[word], len(units), len(units), 0))
-            if unit:
-                units.append(unit - 1)
-            if unit > _SILENCE:
-                words[-1] = words[-1]._replace(end_frame=len(units))
-        return words, np.array(units, np.int64)
+    def result(self) -> Decoded:
+        found = [(path, self._parts(path)) for path in self._beam.paths()]
+        costs = [path.cost - self._gain(parts) for path, parts in found]
+        order = np.argsort(costs, kind="stable")
+        best = found[order[0]][0]
+        hypotheses = [Hypothesis(found[n][1], float(costs[n] - min(costs))) for n in order]
+        complete = best.end_state is not None and self._beam.graph.can_end[best.end_state]
+        return Decoded(hypotheses, self._units(best), bool(complete))
 
-    def _n_best(self, lattice: Any) -> list[Hypothesis]:
-        """Paths that differ only in timing are merged, by determinising on the words alone."""
-        lines = []
-        for line in lattice.to_str().splitlines():
-            cells = line.split()
-            cost = sum(map(float, cells.pop().split(","))) if "," in cells[-1] else 0
-            lines.append(f"{' '.join(cells[:2] + cells[3:])} {cost}")
-        sentences = kaldifst.compile("\n".join(lines), acceptor=True)
-        kaldifst.rmepsilon(sentences)
-        best = kaldifst.shortest_path(kaldifst.determinize(sentences), N_BEST)
-        found = {}
-        for path in kaldifst.convert_nbest_to_vector(best):
-            _, _, ids, cost = kaldifst.get_linear_symbol_sequence(path)
-            words = tuple(self._words[number] for number in ids)
-            found[words] = (
-                self._weight * self._rescore(words) if self._rescore else 0
-            ) - cost.value
-        totals = np.array(list(found.values()))
-        odds = np.exp(totals - totals.max())
-        rivals = map(Hypothesis, found, (odds / odds.sum()).tolist())
-        return sorted(rivals, key=lambda rival: -rival.probability)
+    def _gain(self, parts: list[Part]) -> float:
+        rescore, weight = self._search.rescore, self._search.weight
+        return weight * rescore([part.text for part in parts if part.text]) if rescore else 0
 
+    def _units(self, path: Path) -> NDArray[np.int64]:
+        words = self._spellings.word[path.positions]
+        unread = (words == FILLER) | (words == NEXT_SENTENCE)
+        return np.where(unread, -1, self._spellings.unit[path.positions])
 
-def _with_confidence(words: list[Word], rivals: list[Hypothesis]) -> list[Word]:
-    """A word's confidence is the probability of the rivals that keep it in its place."""
-    shares, said = np.zeros(len(words)), [word.text for word in words]
-    for rival in rivals:
-        for start, _, length in SequenceMatcher(
-            None, said, rival.words, False
-        ).get_matching_blocks():
-            shares[start : start + length] += rival.probability
-    return [w._replace(confidence=min(1.0, float(s))) for w, s in zip(words, shares, strict=True)]
+    def _parts(self, path: Path) -> list[Part]:
+        starts = np.flatnonzero(path.begins).tolist()
+        parts = [Part(SKIP, "", frame, frame) for frame in path.skips]
+        for start, end in zip(starts, [*starts[1:], len(path.begins)], strict=False):
+            word = self._spellings.word.item(path.positions[start])
+            if word != PAUSE:
+                parts.append(Part(min(word, FIRST_WORD), self._spellings.words[word], start, end))
+        return sorted(parts, key=lambda part: (part.first_frame, part.end_frame))

@@ -3,18 +3,21 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
-from lipscribe.language.grammar import read_jsgf, read_phrases
+from lipscribe.language.graph_cache import remembered
+from lipscribe.language.jsgf import read_jsgf
 from lipscribe.language.ngram import read_ngram
-from lipscribe.language.search import Search, Units
-from lipscribe.language.word_graph import WordGraph
+from lipscribe.language.phrases import read_phrases
+from lipscribe.language.search import Kind, Search
+from lipscribe.language.word_graph import PackedGraph, TooManyLinks, WordGraph
+from lipscribe.layout import Project
 from lipscribe.phonetics.dictionary import Lexicon, look_up, pronunciations
+from lipscribe.phonetics.phonemes import Units
 
-Kind = Literal["grammar", "phrases", "lm"]
 GRAMMAR, PHRASES, TEXT, ARPA = "grammar.jsgf", "phrases.txt", "text.txt", "model.arpa"
 KINDS: dict[str, Kind] = {GRAMMAR: "grammar", PHRASES: "phrases", TEXT: "lm", ARPA: "lm"}
 NEURAL = "neural.safetensors"
@@ -26,6 +29,8 @@ class Language(NamedTuple):
     order: int = 2
     weight: float = 1.0
     neural: Path | None = None
+    # The user's file that this one was made from, for messages.
+    origin: Path | None = None
 
     @classmethod
     def in_folder(cls, folder: Path, order: int = 2, weight: float = 1.0) -> "Language | None":
@@ -40,13 +45,14 @@ class Language(NamedTuple):
         return cls(KINDS[files[0].name.lower()], files[0], order, weight, neural)
 
     @classmethod
-    def of_project(cls) -> "Language | None":
+    def of_project(cls, project: Project) -> "Language | None":
         """A misnamed file must not be passed over in silence."""
-        for entry in visible_entries(layout.LANGUAGE):
-            known = entry.name.lower() in KINDS or entry == layout.PRONUNCIATIONS
+        folder = project.locate(layout.LANGUAGE)
+        for entry in visible_entries(folder) if folder.is_dir() else ():
+            known = entry.name.lower() in KINDS or entry.name == layout.PRONUNCIATIONS.name
             if not known and entry.suffix.lower() in (".txt", ".jsgf", ".gram", ".arpa", ".lm"):
                 raise LipscribeError(f"{entry}: is not used. Name it one of {', '.join(KINDS)}.")
-        return cls.in_folder(layout.LANGUAGE)
+        return cls.in_folder(folder)
 
     def graph(self) -> WordGraph:
         if self.kind == "lm":
@@ -55,22 +61,31 @@ class Language(NamedTuple):
             return read_jsgf(self.path)
         return WordGraph.of_phrases(read_phrases(self.path))
 
+    def _packed(self) -> PackedGraph:
+        try:
+            return self.graph().packed()
+        except TooManyLinks:
+            raise LipscribeError(
+                f"{self.path}: has too many optional parts in a row. Use a language model instead."
+            ) from None
+
     def search(self, own: Lexicon, units: Units) -> Search:
-        graph = self.graph()
-        words = graph.words
+        graph = remembered(self._packed, self.path, f"{self.kind}{self.order}")
+        words, source = set(graph.words), self.origin or self.path
         if self.kind == "lm":
             # Running text always holds some words that no dictionary has.
             words = {word for word in words if pronunciations(word, own)}
-            if unknown := sorted(graph.words - words - {"<unk>"}):
+            if unknown := sorted(set(graph.words) - words - {"<unk>"}):
                 warnings.warn(
-                    f"{self.path}: {len(unknown)} words have no pronunciation and cannot be read, "
+                    f"{source}: {len(unknown)} words have no pronunciation and cannot be read, "
                     f"such as {', '.join(unknown[:5])}.",
                     stacklevel=1,
                 )
         if not words:
-            raise LipscribeError(f"{self.path}: holds no words that can be said. Add some.")
+            raise LipscribeError(f"{source}: holds no words that can be said. Add some.")
         rescore = _Rescorer(self, self.neural) if self.neural else None
-        return Search(graph, look_up(words, own, self.path), units, self.weight, rescore)
+        lexicon = look_up(words, own, source)
+        return Search(self.kind, graph, lexicon, units, self.weight, rescore)
 
 
 class _Rescorer:

@@ -15,7 +15,7 @@ Lexicon = dict[str, list[Pronunciation]]
 
 
 @cache
-def _cmudict() -> dict[str, list[str]]:
+def cmudict() -> dict[str, list[str]]:
     from pocketsphinx import get_model_path
 
     entries: dict[str, list[str]] = {}
@@ -27,7 +27,7 @@ def _cmudict() -> dict[str, list[str]]:
 
 def pronunciations(word: str, own: Mapping[str, list[Pronunciation]]) -> list[Pronunciation]:
     """Own entries replace CMUdict's. An unknown word has none."""
-    return own.get(word) or [tuple(said.split()) for said in _cmudict().get(word, [])]
+    return own.get(word) or [tuple(said.split()) for said in cmudict().get(word, [])]
 
 
 def look_up(words: Iterable[str], own: Lexicon, source: object) -> Lexicon:

@@ -1,5 +1,8 @@
 """The dictionary's 39 phonemes, the groups that look alike on the lips, and TIMIT's set."""
 
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
 SILENCE = "SIL"
 
 VISEMES = {
@@ -30,6 +33,13 @@ _TIMIT_FOLDS = dict(
 )
 _PAUSES = frozenset(["", "SIL", "SP", "SPN", "H#", "PAU", "EPI", "<SIL>", "<EPS>"])
 _VISEME_OF = {phoneme: name for name, group in VISEMES.items() for phoneme in group.split()}
+
+
+class Units(NamedTuple):
+    """What the columns of the scores mean. Under "ctc", unit 0 is the blank as well as silence."""
+
+    topology: Literal["frames", "ctc"]
+    names: Sequence[str] = UNITS
 
 
 def parse_label(label: str) -> str | None:
