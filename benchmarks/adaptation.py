@@ -5,14 +5,15 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import enter_project, row
-from lipscribe import Reader
-from lipscribe.clips.dataset import Dataset
-from lipscribe.clips.splits import Split
-from lipscribe.settings import load_settings
 from lipscribe.training.packaging import best_guesses, package_reader, read_videos
 from lipscribe.training.reader_training import train_reader
-from lipscribe.training.word_errors import WordErrors
+
+from common import enter_project, row
+from lipscribe import Reader
+from lipscribe.data.dataset import Dataset
+from lipscribe.data.splits import Split
+from lipscribe.evaluation.word_errors import WordErrors
+from lipscribe.params import load_settings
 
 FOLDS = 5
 

@@ -7,15 +7,18 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from lipscribe import layout
+from lipscribe import Project, layout
+from lipscribe.corpora.catalogue import corpus_folder
 from lipscribe.corpora.manifest import read_manifest
-from lipscribe.files import read_json
-from lipscribe.settings import load_settings
+from lipscribe.files import read_json, read_jsonl
+from lipscribe.params import load_settings
+from lipscribe.phonetics.spans import Span, with_spans
 
 
 class Video(NamedTuple):
     path: Path
     words: list[str]
+    word_times: list[Span]
 
 
 class Cost(NamedTuple):
@@ -38,10 +41,11 @@ def enter_project(description: str, **options: object) -> argparse.Namespace:
 
 
 def videos_of(*parts: str, speaker: str = "s1") -> list[Video]:
-    root, split = load_settings().corpus.folder.absolute(), read_json(layout.SPLIT)
+    root, split = corpus_folder(load_settings(Project.find())), read_json(layout.SPLIT)
     found = {r.id: r for r in read_manifest(layout.MANIFEST) if r.speaker == speaker}
     names = [name for part in parts for name in split[part] if name in found]
-    return [Video(root / found[name].video, found[name].words) for name in names]
+    times = {row["id"]: with_spans(row)["word_times"] for row in read_jsonl(layout.ALIGNMENTS)}
+    return [Video(root / found[name].video, found[name].words, times[name]) for name in names]
 
 
 def measure(*command: object, cwd: Path | None = None) -> Cost:

@@ -13,14 +13,14 @@ import jiwer
 import numpy as np
 
 from common import row
+from lipscribe.evaluation.intervals import bootstrap_interval
 from lipscribe.language.ngram import NGram
 from lipscribe.language.search import Units
 from lipscribe.language.sources import Language
 from lipscribe.phonetics.dictionary import pronunciations
 from lipscribe.phonetics.phonemes import UNITS, viseme
 from lipscribe.phonetics.spelling import spoken_words
-from lipscribe.training.intervals import bootstrap_interval
-from lipscribe.training.neural_language import train_neural_model
+from lipscribe.recipes.reader.neural_language import train_neural_model
 
 ALIKE = np.array([[viseme(a) == viseme(b) for b in UNITS] for a in UNITS])
 

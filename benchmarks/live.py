@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from common import enter_project, row, videos_of
 from lipscribe import Reader, layout
-from lipscribe.clips.utterances import read_utterances
+from lipscribe.data.utterances import read_utterances
 from lipscribe.studio.camera import HEADER
 from lipscribe.video.decode import pictures
 

@@ -3,14 +3,15 @@
 import time
 from pathlib import Path
 
+from lipscribe.training.stcnn_module import train_stcnn
+
 from common import enter_project, measure, row
-from lipscribe.clips.dataset import Dataset
+from lipscribe.data.dataset import Dataset
 from lipscribe.files import read_json
-from lipscribe.settings import load_settings
+from lipscribe.params import load_settings
+from lipscribe.sweeps.study_file import read_study
 from lipscribe.tracking.runs import log_epoch, run_params, tracked
 from lipscribe.tracking.store import open_store
-from lipscribe.tracking.study_file import read_study
-from lipscribe.training.stcnn_module import train_stcnn
 
 if __name__ == "__main__":
     videos = enter_project(__doc__, videos=250).videos

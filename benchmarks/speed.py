@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from common import enter_project, ffmpeg, measure, row, videos_of
 from lipscribe.files import read_json
-from lipscribe.settings import write_settings
+from lipscribe.params import write_settings
 
 HERE = Path(__file__).absolute().parent
 DECODE = """import av, sys

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from lipscribe.clips.sentence_batches import WINDOW
+from lipscribe.training.reader_training import train_reader
 from torch import nn
 from torch.nn import functional
 
 from common import enter_project, row
-from lipscribe.clips.dataset import Dataset
-from lipscribe.clips.sentence_batches import WINDOW
-from lipscribe.networks.stcnn import STCNN
-from lipscribe.settings import load_settings
-from lipscribe.tracking.study_file import read_study
-from lipscribe.training.reader_training import train_reader
+from lipscribe.data.dataset import Dataset
+from lipscribe.params import load_settings
+from lipscribe.recipes.stcnn.network import STCNN
+from lipscribe.sweeps.study_file import read_study
 from lipscribe.training.trainer import has_fast_bfloat16, keep_freed_memory
 
 

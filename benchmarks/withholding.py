@@ -1,54 +1,103 @@
-"""What a GRID model says when it should say nothing."""
+"""How often a GRID model shows a word that nobody said."""
 
+from collections import Counter, defaultdict
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from types import SimpleNamespace
 
+import cv2
 import numpy as np
+from joblib import Parallel, delayed
 
 from common import enter_project, row, videos_of
-from lipscribe import Reader, layout
-from lipscribe.video.crop import Crop
+from english import write_english_arpa
+from lipscribe import Project, Reader
+from lipscribe.corpora.catalogue import corpus_folder
+from lipscribe.corpora.grid import CORPUS
+from lipscribe.evaluation.word_errors import WordErrors
+from lipscribe.params import load_settings
 from lipscribe.video.decode import pictures
-from lipscribe.video.picture import Picture
+from traps import Trap, crops_of, recompressed, still, traps
 
 
-def still(reader, video, moment, rng):
-    """One frame, held for three seconds under a camera's noise."""
-    frame = list(pictures(video))[moment].pixels
-    cropper = reader.cropper()
-    for number in range(75):
-        noisy = (frame + rng.integers(-4, 5, frame.shape)).clip(0, 255).astype(np.uint8)
-        yield from cropper.push(Picture(noisy, number / 25))
+def shown(reader, trap, scratch):
+    if trap.phrases:
+        (scratch / "list").write_text("\n".join(map(" ".join, trap.phrases)))
+        reader = Reader.load(reader.folder, phrases=scratch / "list")
+    segments = reader.stream().read(crops_of(reader, trap.frames))
+    return [word for segment in segments for word in segment.text.split()]
 
 
-def backwards(reader, video):
-    crops = list(reader.cropper().crops(video))
-    return [Crop(number, crop.pixels) for number, crop in enumerate(crops[::-1])]
+def outcomes(model, videos, right, others):
+    """For each kind of case: what was said, and what was shown, in each video."""
+    cv2.setNumThreads(1)
+    reader, found = Reader.load(model), defaultdict(list)
+    with TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        for video in videos:
+            rng = np.random.default_rng(list(video.path.stem.encode()))
+            frames = [picture.pixels.copy() for picture in pictures(video.path)]
+            cases = {
+                "Clean": Trap(frames, video.words),
+                "Compressed at CRF 35": Trap(
+                    recompressed(video.path, scratch / "a.mp4", 35), video.words
+                ),
+                "Its own sentence among 20 listed": Trap(
+                    frames, video.words, [video.words, *(o.words for o in others)]
+                ),
+                "Against 20 other sentences": Trap(frames, [], [other.words for other in others]),
+                "Played backwards": Trap(frames[::-1], []),
+                "One frame, held under noise": Trap(
+                    still(video.path, rng.integers(10, 50), rng), []
+                ),
+            }
+            if video in right:
+                cases |= traps(reader, video, right[rng.integers(len(right))], rng)
+            for name, trap in cases.items():
+                found[name].append((trap.said, shown(reader, trap, scratch)))
+    return found
 
 
-def report(name, reader, streams):
-    read = [list(reader.stream().read(crops)) for crops in streams]
-    silent = sum(not any(segment.readable for segment in segments) for segments in read)
-    marked = sum(any(not segment.readable for segment in segments) for segments in read)
-    row(name, f"{silent} of {len(read)} give no words", f"{marked} are marked unreadable")
+def report(name, pairs):
+    invented = [Counter(read) - Counter(said) for said, read in pairs]
+    words = sum(len(read) for _, read in pairs)
+    wrong = f"{sum(map(Counter.total, invented)) / words:.1%}" if words else ""
+    labelled = [(SimpleNamespace(words=said), " ".join(read)) for said, read in pairs if said]
+    error = f"{WordErrors(*zip(*labelled, strict=True)).rate:.1%}" if labelled else ""
+    row(
+        name,
+        len(pairs),
+        f"{np.mean(list(map(bool, invented))):.0%}",
+        wrong if labelled else "",
+        error,
+    )
+
+
+def read_by_strangers(model, grid, **language):
+    """Five videos of each speaker that the project does not use."""
+    reader, known = Reader.load(model, **language), load_settings(Project.here()).corpus.speakers
+    found = [f for f in CORPUS.find(grid) if f.speaker not in known]
+    firsts = [f for _, own in groupby(found, lambda f: f.speaker) for f in list(own)[:5]]
+    return [(f.describe()[0].words, reader.transcribe(f.video).text.split()) for f in firsts]
 
 
 if __name__ == "__main__":
-    arguments = enter_project(__doc__, vidtimit=Path("vidtimit/fadg0"), part="test")
-    reader, rng = Reader.load(layout.READER), np.random.default_rng(0)
+    arguments = enter_project(__doc__, part="test", model="models/reader")
+    reader, grid = Reader.load(arguments.model), corpus_folder(load_settings(Project.here()))
     videos = videos_of(arguments.part)
-    foreign = sorted((arguments.vidtimit / "video").glob("s*"))
-    faces = [video.path for video in videos[:30]] + foreign
-    report(
-        "still faces, open mouths too",
-        reader,
-        (still(reader, v, m, rng) for v in faces for m in (14, 35)),
+    right = [v for v in videos if reader.transcribe(v.path).text.split() == v.words]
+    others = videos_of("train")[::35][:20]
+    halves = Parallel(2)(
+        delayed(outcomes)(arguments.model, videos[n::2], right, others) for n in (0, 1)
     )
-    report("VidTIMIT sentences", reader, (reader.cropper().crops(video) for video in foreign))
-    report("the known face, played backwards", reader, (backwards(reader, v.path) for v in videos))
+    row("Given", "Videos", "With a wrong word shown", "Of the words shown, wrong", "Word error")
+    for name in halves[0]:
+        report(name, halves[0][name] + halves[1][name])
+    report("Strangers", read_by_strangers(arguments.model, grid))
     with TemporaryDirectory() as folder:
-        phrases = Path(folder, "phrases.txt")
-        phrases.write_text("\n".join(" ".join(video.words) for video in videos_of("train")[::35]))
-        listed = Reader.load(layout.READER, phrases=phrases)
-        streams = (listed.cropper().crops(video.path) for video in videos)
-        report("the known face, against 20 other GRID sentences", listed, streams)
+        english = write_english_arpa(Path(folder, "english.arpa"), 5000, 2, 100_000)
+        report(
+            "Strangers, with a 5,000-word `--lm`",
+            read_by_strangers(arguments.model, grid, lm=english),
+        )

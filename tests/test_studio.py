@@ -1,5 +1,6 @@
 """The studio: its guards, and its page in Chromium with a video file as the camera."""
 
+import mimetypes
 import re
 
 import pytest
@@ -8,7 +9,8 @@ from playwright.sync_api import expect
 from starlette.websockets import WebSocketDisconnect
 
 from helpers import configure, frames_of, read, run, serving, write_video
-from lipscribe.project import init_project
+from lipscribe import Project
+from lipscribe.project.init import init_project
 from lipscribe.studio import server
 from lipscribe.studio.camera import HEADER
 
@@ -23,10 +25,12 @@ def own_project(tmp_path):
 
 
 @pytest.fixture
-def studio(own_project, reader, monkeypatch):
-    monkeypatch.chdir(own_project)
+def studio(own_project, reader):
     (own_project / "language/phrases.txt").write_text("Hello there\n<b>good</b> day")
-    return TestClient(server.create_app(8765, reader.folder), base_url="http://127.0.0.1:8765")
+    return TestClient(
+        server.create_app(Project.find(own_project), 8765, reader.folder),
+        base_url="http://127.0.0.1:8765",
+    )
 
 
 @pytest.mark.parametrize(
@@ -67,6 +71,13 @@ def test_names_and_phrases_never_become_paths(studio, own_project, examples):
     assert "exists already" in studio.post("/api/phrases", content="other").json()["error"]
 
 
+def test_scripts_are_served_as_scripts_whatever_the_system_says(own_project, reader):
+    mimetypes.add_type("text/plain", ".js")
+    app = server.create_app(Project.find(own_project), 8765, reader.folder)
+    found = TestClient(app, base_url="http://127.0.0.1:8765").get("/main.js")
+    assert found.headers["content-type"].startswith("text/javascript")
+
+
 def test_uploads_are_limited_even_without_a_length(studio, monkeypatch):
     monkeypatch.setattr(server, "MAX_VIDEO_BYTES", 1000)
     for content in (bytes(2000), iter([bytes(600)] * 2)):
@@ -103,7 +114,7 @@ def test_a_missing_model_and_a_refused_camera_are_explained(own_project, chromiu
 def test_from_recording_by_keyboard_to_training_to_live_and_file_captions(
     own_project, reader, examples, chromium, tmp_path
 ):
-    video, text = examples[0]
+    video, text, _ = examples[0]
     frames = frames_of(video)
     camera = write_video(
         tmp_path / "camera.y4m", frames[:1] * 10 + frames + frames[-1:] * 20, codec="rawvideo"

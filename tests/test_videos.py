@@ -97,8 +97,8 @@ def test_of_two_faces_one_is_followed_even_when_it_leaves(reader, examples, tmp_
 
 
 @pytest.mark.parametrize("moment", [0, 20, 26])
-def test_a_still_face_says_nothing(reader, frames, tmp_path, moment):
-    assert reader.transcribe(write_video(tmp_path / "v.mp4", [frames[moment]] * 60)).text == ""
+def test_a_still_face_gives_no_segment(reader, frames, tmp_path, moment):
+    assert reader.transcribe(write_video(tmp_path / "v.mp4", [frames[moment]] * 60)).segments == []
 
 
 def test_speech_outside_the_phrases_is_unreadable(reader, example, tmp_path):

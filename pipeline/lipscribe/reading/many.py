@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import cv2
 
@@ -14,7 +15,7 @@ from lipscribe.reading.reader import Reader
 from lipscribe.reading.transcript import Transcript
 from lipscribe.video.decode import is_video
 
-_worker: tuple[Reader, int | None]
+_worker: tuple[Reader, dict[str, Any]]
 
 
 def find_videos(paths: Iterable[Path]) -> list[Path]:
@@ -42,18 +43,20 @@ def output_paths(videos: list[Path], folder: Path, suffix: str) -> dict[Path, Pa
     return {video: target for target, video in targets.items()}
 
 
-def _attempt(reader: Reader, video: Path, face: int | None, threads: int) -> Transcript | str:
+def _attempt(
+    reader: Reader, video: Path, options: dict[str, Any], threads: int
+) -> Transcript | str:
     try:
-        return reader.transcribe(video, face, threads)
+        return reader.transcribe(video, threads=threads, **options)
     except LipscribeError as error:
         return str(error)
 
 
-def _start_worker(load: Callable[[], Reader], face: int | None) -> None:
+def _start_worker(load: Callable[[], Reader], options: dict[str, Any]) -> None:
     global _worker
     cv2.setNumThreads(1)
     with warnings.catch_warnings(action="ignore"):  # The parent has given them.
-        _worker = load(), face
+        _worker = load(), options
 
 
 def _work(video: Path) -> Transcript | str:
@@ -61,14 +64,14 @@ def _work(video: Path) -> Transcript | str:
 
 
 def transcribe_all(
-    load: Callable[[], Reader], videos: list[Path], face: int | None
+    load: Callable[[], Reader], videos: list[Path], **options: Any
 ) -> Iterator[Transcript | str]:
     """For each video in order, its transcript or the reason why there is none."""
     cv2.setNumThreads(1)
     reader = load()
     if len(videos) < 4:
-        yield from (_attempt(reader, video, face, threads=0) for video in videos)
+        yield from (_attempt(reader, video, options, threads=0) for video in videos)
         return
     workers = min(len(videos) // 2, os.cpu_count() or 1)
-    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(load, face)) as pool:
+    with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(load, options)) as pool:
         yield from pool.map(_work, videos)

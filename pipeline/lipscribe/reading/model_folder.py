@@ -6,17 +6,18 @@ from typing import Any, NamedTuple
 
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest, read_text, write_json
-from lipscribe.language.search import Units
-from lipscribe.phonetics.phonemes import UNITS
+from lipscribe.phonetics.phonemes import UNITS, Units
+from lipscribe.reading.calibration import Calibration
 from lipscribe.video.detectors import DetectorSpec
 from lipscribe.video.regions import Region
 
-VERSION = 1
+VERSION = 2
 DESCRIPTION = "model.json"
 NETWORK = "reader.onnx"
 DETECTOR = "detector.onnx"
 DICTIONARY = "dictionary.txt"
 CARD = "README.md"
+_NETWORK_OF_FORMAT_1 = {"size": [48, 56], "front": [[1, 5, 2], [2, 3, 2], [4, 3, 2], [4, 3, 2]]}
 
 
 class ModelInfo(NamedTuple):
@@ -30,8 +31,7 @@ class ModelInfo(NamedTuple):
     shape: dict[str, Any]
     language_order: int
     language_weight: float
-    # An utterance that fits its words worse than this is unreadable.
-    most_misfit: float
+    calibration: Calibration
     synthetic: bool
 
     def detector_in(self, folder: Path) -> DetectorSpec:
@@ -44,7 +44,7 @@ def damaged(path: Path) -> LipscribeError:
 
 def write_info(folder: Path, info: ModelInfo) -> None:
     binaries = sorted(p for p in folder.iterdir() if p.suffix in (".onnx", ".safetensors"))
-    fields = info._asdict() | {"region": info.region._asdict(), "units": info.units._asdict()}
+    fields = {k: v._asdict() if hasattr(v, "_asdict") else v for k, v in info._asdict().items()}
     checksums = {path.name: digest(path) for path in binaries}
     write_json(folder / DESCRIPTION, {"version": VERSION} | fields | {"checksums": checksums})
 
@@ -58,7 +58,10 @@ def read_info(folder: Path) -> ModelInfo:
         )
     try:
         fields = json.loads(read_text(path))
-        if (version := fields.pop("version")) != VERSION:
+        if (version := fields.pop("version")) == 1:
+            fields["calibration"] = {"most_misfit": float(fields.pop("most_misfit"))}
+            fields["shape"]["options"] = _NETWORK_OF_FORMAT_1
+        elif version != VERSION:
             raise LipscribeError(f"{path}: format version {version} is unknown. Upgrade lipscribe.")
         for name, checksum in fields.pop("checksums").items():
             if not (folder / name).is_file() or digest(folder / name) != checksum:
@@ -69,6 +72,7 @@ def read_info(folder: Path) -> ModelInfo:
         for name, kind in ModelInfo.__annotations__.items():
             if kind in (int, float):
                 fields[name] = kind(fields[name])
-        return ModelInfo(**fields | {"region": Region(**fields["region"]), "units": units})
+        region, calibration = Region(**fields["region"]), Calibration(**fields["calibration"])
+        return ModelInfo(**fields | {"region": region, "units": units, "calibration": calibration})
     except (ValueError, KeyError, TypeError, AttributeError):
         raise damaged(path) from None

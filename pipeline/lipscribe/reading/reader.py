@@ -12,8 +12,8 @@ from lipscribe.phonetics.dictionary import read_lexicon
 from lipscribe.reading import model_folder
 from lipscribe.reading.segmenter import Segmenter
 from lipscribe.reading.stream import Stream
-from lipscribe.reading.transcript import Transcript
-from lipscribe.video.crop import Cropper
+from lipscribe.reading.transcript import Segment, Transcript
+from lipscribe.video.crop import Crop, Cropper
 from lipscribe.video.picture import Grey
 
 File = str | PathLike[str]
@@ -41,7 +41,7 @@ class Reader:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # The network is small; other cores do better decoding.
         options.log_severity_level = 3
-        onnxruntime.disable_telemetry_events()
+        onnxruntime.disable_telemetry_events()  # In case it was imported before lipscribe.
         network = (folder / model_folder.NETWORK).read_bytes()
         self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
 
@@ -71,18 +71,26 @@ class Reader:
             self.info.detector_in(self.folder).for_thread(), self.info.region.window, face
         )
 
-    def stream(self, batch: int = _FILE_BATCH) -> Stream:
-        segmenter = Segmenter(self.search, self.info.most_misfit)
+    def stream(self, batch: int = _FILE_BATCH, best_guess: bool = False) -> Stream:
+        segmenter = Segmenter(self.search, self.info.calibration, best_guess)
         return Stream(self.scores, self.info.past, self.info.ahead, segmenter, batch)
 
-    def transcribe(self, video: File, face: int | None = None, threads: int = 0) -> Transcript:
+    def read_crops(self, crops: Grey, best_guess: bool = False) -> list[Segment]:
+        """Exactly as `transcribe` reads a video with these crops."""
+        return list(self.stream(best_guess=best_guess).read(map(Crop, range(len(crops)), crops)))
+
+    def transcribe(
+        self, video: File, face: int | None = None, threads: int = 0, best_guess: bool = False
+    ) -> Transcript:
         """Read a video file or a folder of frames.
 
         `face` counts from 1 at the left; the default is the largest. `threads` decode the video,
-        and 0 lets FFmpeg choose.
+        and 0 lets FFmpeg choose. With `best_guess`, unreadable segments have words too.
         """
         if face is not None and face < 1:
             raise LipscribeError(f"face {face} does not exist. Count from 1, at the left.")
         cropper = self.cropper(face)
-        segments = list(self.stream().read(cropper.crops(Path(video), threads)))
+        segments = list(
+            self.stream(best_guess=best_guess).read(cropper.crops(Path(video), threads))
+        )
         return Transcript(str(video), segments, cropper.follower.most_faces)

@@ -28,7 +28,8 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Segment:
-    """One utterance, in seconds. Speech that could not be read has times and no words."""
+    """A sentence, or a part of one, in seconds. Speech that could not be read has times, and no
+    words unless the best guess was asked for."""
 
     start: float
     end: float
@@ -37,10 +38,12 @@ class Segment:
     readable: bool = False
     words: list[TimedWord] = field(default_factory=list)
     alternatives: list[Alternative] = field(default_factory=list)
+    # Whether it is of the same sentence as the segment before it.
+    continues: bool = False
 
     @property
     def caption(self) -> str:
-        return self.text if self.readable else UNREADABLE
+        return self.text or UNREADABLE
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ class Transcript:
     @property
     def text(self) -> str:
         """The words that were read, without any mark for speech that was not."""
-        return " ".join(segment.text for segment in self.segments if segment.readable)
+        return " ".join(segment.text for segment in self.segments if segment.text)
 
     def __str__(self) -> str:
         return " ".join(segment.caption for segment in self.segments)
@@ -66,7 +69,7 @@ class Transcript:
         import pysubs2
 
         subtitles = pysubs2.SSAFile()
-        for start, end, text in (cue for segment in self.segments for cue in _cues(segment)):
+        for start, end, text in _cues(self.segments):
             subtitles.append(pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text))
         return subtitles.to_string(form)
 
@@ -74,12 +77,16 @@ class Transcript:
         write_text(path, self.render(form))
 
 
-def _cues(segment: Segment) -> list[tuple[float, float, str]]:
-    """A long utterance becomes several cues, each one line wide."""
+def _cues(segments: list[Segment]) -> list[tuple[float, float, str]]:
+    """A cue for each sentence, or several for a long one, each one line wide."""
     cues: list[tuple[float, float, str]] = []
-    for word in segment.words:
-        if cues and len(cues[-1][2]) + len(word.word) < _CUE_LETTERS:
-            cues[-1] = (cues[-1][0], word.end, f"{cues[-1][2]} {word.word}")
-        else:
-            cues.append((word.start, word.end, word.word))
-    return cues or [(segment.start, segment.end, segment.caption)]
+    for segment in segments:
+        words = segment.words or [TimedWord(UNREADABLE, segment.start, segment.end, 0)]
+        for place, word in enumerate(words):
+            fits = (place or segment.continues) and len(cues[-1][2]) + len(word.word) < _CUE_LETTERS
+            # A missing word takes no time, and so cannot have a cue of its own.
+            if fits or (cues and segment.continues and word.start == word.end):
+                cues[-1] = (cues[-1][0], word.end, f"{cues[-1][2]} {word.word}")
+            else:
+                cues.append((word.start, word.end, word.word))
+    return cues

@@ -1,6 +1,7 @@
 """The studio's routes, on loopback only."""
 
 import asyncio
+import mimetypes
 import socket
 import webbrowser
 from collections.abc import AsyncIterator
@@ -20,6 +21,7 @@ from fastapi.staticfiles import StaticFiles
 
 from lipscribe.errors import LipscribeError
 from lipscribe.files import read_text
+from lipscribe.layout import Project
 from lipscribe.reading.model_folder import DESCRIPTION
 from lipscribe.reading.reader import Reader
 from lipscribe.studio import takes
@@ -66,7 +68,7 @@ def _reader(model: Path) -> Reader:
     return _reader_as_of(model, tuple(file.stat().st_mtime for file in model.glob(DESCRIPTION)))
 
 
-def create_app(port: int, model: Path) -> FastAPI:
+def create_app(project: Project, port: int, model: Path) -> FastAPI:
     app = FastAPI(openapi_url=None)
     app.add_middleware(LocalOnly, port=port)
 
@@ -81,15 +83,15 @@ def create_app(port: int, model: Path) -> FastAPI:
 
     @app.get("/api/prompts")
     def list_prompts(speaker: str) -> dict[str, Any]:
-        counts = takes.take_counts(speaker)
-        listed = [{"text": text, "takes": counts[text]} for text in takes.prompts()]
-        return {"prompts": listed, "folder": str(Path.cwd())}
+        counts = takes.take_counts(project, speaker)
+        listed = [{"text": text, "takes": counts[text]} for text in takes.prompts(project)]
+        return {"prompts": listed, "folder": str(project.root.resolve())}
 
     @app.post("/api/phrases")
     async def save_phrases(request: Request) -> None:
         async with _uploaded(request, "phrases", MAX_PHRASES_BYTES) as path:
-            takes.recordings_root()
-            takes.save_phrases(read_text(path))
+            takes.recordings_root(project)
+            takes.save_phrases(project, read_text(path))
 
     @app.post("/api/takes")
     async def save_take(request: Request, speaker: str, phrase: str) -> None:
@@ -97,7 +99,7 @@ def create_app(port: int, model: Path) -> FastAPI:
         async with _uploaded(
             request, "take.mp4" if is_mp4 else "take.webm", MAX_TAKE_BYTES
         ) as path:
-            await run_in_threadpool(takes.save_take, path, speaker, phrase)
+            await run_in_threadpool(takes.save_take, project, path, speaker, phrase)
 
     @app.post("/api/transcribe")
     async def transcribe(request: Request, face: int | None = None) -> dict[str, Any]:
@@ -111,7 +113,8 @@ def create_app(port: int, model: Path) -> FastAPI:
         if read:
             reader = _reader(model)
             return Camera(reader.cropper(), reader.stream(batch=1))
-        return Camera(Cropper(takes.project_detector().for_thread(), REGIONS["mouth"].window), None)
+        detector = takes.project_detector(project).for_thread()
+        return Camera(Cropper(detector, REGIONS["mouth"].window), None)
 
     @app.websocket("/api/camera")
     async def watch(connection: WebSocket, read: bool = False) -> None:
@@ -128,11 +131,14 @@ def create_app(port: int, model: Path) -> FastAPI:
                 await connection.send_json({"error": str(error)})
                 await connection.close()
 
+    # Windows takes types from its registry, where a script may be plain text, and is then refused.
+    for suffix, kind in {".js": "javascript", ".css": "css", ".html": "html"}.items():
+        mimetypes.add_type(f"text/{kind}", suffix)
     app.mount("/", StaticFiles(directory=Path(__file__).parent / "page", html=True))
     return app
 
 
-def serve_studio(port: int, model: Path, browser: bool) -> None:
+def serve_studio(project: Project, port: int, model: Path, browser: bool) -> None:
     try:
         listener = socket.create_server(("127.0.0.1", port))
     except OSError as error:
@@ -145,7 +151,7 @@ def serve_studio(port: int, model: Path, browser: bool) -> None:
     if browser:
         webbrowser.open(url)
     config = uvicorn.Config(
-        create_app(port, model),
+        create_app(project, port, model),
         log_level="warning",
         ws_max_size=MAX_FRAME_BYTES,
         ws_per_message_deflate=False,

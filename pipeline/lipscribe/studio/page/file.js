@@ -1,6 +1,6 @@
 // File: a video in, captions and subtitles out.
 
-import { $, ask, element, explained, play, segmentLine, showCaption } from "./page.js";
+import { $, ask, element, explained, play, segmentLine, sentences, showCaption } from "./page.js";
 
 // A caption stays a little after its last word, to be read.
 const LINGER_SECONDS = 1.5;
@@ -23,7 +23,7 @@ async function read(chosen, face) {
   $("file-status").textContent = `Reading ${file.name}…`;
   const answer = await ask("transcribe", face ? { face } : {}, file).finally(() => ($("file-status").textContent = ""));
   if (file !== chosen || location.hash !== "#file") return;
-  segments = answer.segments;
+  segments = sentences(answer.segments);
   if (!face) {
     const options = Array.from({ length: answer.faces }, (_, n) => new Option(`face ${n + 1} from the left`, n + 1));
     $("face").replaceChildren(new Option("the largest face", ""), ...options);

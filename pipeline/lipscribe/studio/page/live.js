@@ -1,10 +1,10 @@
 // Live: captions from the camera.
 
 import { startCamera } from "./camera.js";
-import { $, ask, element, explained, segmentLine, showCaption, showProblem } from "./page.js";
+import { $, ask, element, explained, segmentLine, sentences, showCaption, showProblem } from "./page.js";
 
 function onReply({ segments, partial }) {
-  for (const line of segments.map(segmentLine)) {
+  for (const line of sentences(segments).map(segmentLine)) {
     $("transcript").append(line);
     $("transcript").scrollTop = $("transcript").scrollHeight;
     showCaption(line);

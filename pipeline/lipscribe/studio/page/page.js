@@ -33,8 +33,19 @@ export async function ask(route, query = {}, body = undefined) {
   return answer;
 }
 
-export function segmentLine(segment) {
-  return segment.readable ? element("p", segment.text) : element("p", "[unreadable]", "unreadable");
+// A sentence comes as several segments where only a part of it could be read.
+export function sentences(segments) {
+  const found = [];
+  for (const { start, end, text, readable, continues } of segments) {
+    const caption = text || "[unreadable]", last = found.at(-1);
+    if (continues && last) Object.assign(last, { end, text: `${last.text} ${caption}`, readable: last.readable || readable });
+    else found.push({ start, end, text: caption, readable });
+  }
+  return found;
+}
+
+export function segmentLine(sentence) {
+  return element("p", sentence.text, sentence.readable ? "" : "unreadable");
 }
 
 export function showCaption(line) {

@@ -1,0 +1,99 @@
+"""Deciding which words of a path may be shown, and how likely each is to be right."""
+
+import math
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from lipscribe.language.search import Part
+from lipscribe.language.search_graph import SKIP
+from lipscribe.reading.calibration import Calibration, log_odds
+from lipscribe.reading.evidence import SHORT_PAUSE, Fit
+
+# In a sentence that is damaged or blurred, a word must be this sure.
+_SURE = 0.9
+# A word of a listed phrase needs less proof of its own: the rest of the phrase speaks for it.
+_LISTED_PRESENCE = 0.5
+
+
+class Verdict(NamedTuple):
+    part: Part
+    confidence: float = 0.0
+    readable: bool = False
+
+
+Sentence = list[Verdict]
+
+
+def is_whole(sentence: Sentence) -> bool:
+    return all(verdict.readable for verdict in sentence)
+
+
+def withheld(sentence: Sentence) -> Sentence:
+    return [verdict._replace(readable=False) for verdict in sentence]
+
+
+class Judge(NamedTuple):
+    calibration: Calibration
+    # A listed phrase is shown whole or not at all.
+    whole_phrases: bool
+
+    def __call__(self, fit: Fit) -> list[Sentence]:
+        sentences = list(fit.sentences())
+        worded = [parts for parts in sentences if any(part.text for part in parts)]
+        if worded and not fit.decoded.complete and worded[-1][-1].text:
+            end = worded[-1][-1].end_frame
+            worded[-1].append(Part(SKIP, "", end, end))
+        judged = [self._sentence(fit, parts) for parts in sentences]
+        return _whole_or_nothing(judged) if self.whole_phrases else judged
+
+    def so_far(self, fit: Fit) -> list[Sentence]:
+        """Without the word that is being said."""
+        settled = ([p for p in parts if p.end_frame < len(fit.scores)] for parts in fit.sentences())
+        return [self._sentence(fit, parts) for parts in settled if any(p.text for p in parts)]
+
+    def is_an_opening(self, fit: Fit) -> bool:
+        """Whether the last sentence reads well as far as it goes, and lacks only its end."""
+        *_, parts = fit.sentences()
+        said = list(parts)
+        while said and said[-1].kind == SKIP:
+            said.pop()
+        is_unfinished = len(said) < len(parts) or not fit.decoded.complete
+        return is_unfinished and any(verdict.readable for verdict in self._sentence(fit, said))
+
+    def _sentence(self, fit: Fit, parts: list[Part]) -> Sentence:
+        limits, words = self.calibration, [part for part in parts if part.text]
+        if not words:
+            return list(map(Verdict, parts))
+        evidence = fit.evidence(words, limits.usual_frames)
+        confidence = 1 / (1 + np.exp(-log_odds(evidence, limits.confidence_weights)))
+        least = limits.least_presence * (_LISTED_PRESENCE if self.whole_phrases else 1)
+        shown = np.array([e.presence >= least for e in evidence])
+        fitting = [e.surprise <= limits.most_surprise for e in evidence]
+        shown &= fitting
+        shown &= [e.unevenness <= limits.most_unevenness for e in evidence]
+        is_blurred = evidence[0].sentence_surprise > limits.usual_surprise
+        if is_blurred or len(words) < len(parts) or not shown.all():
+            shown &= confidence >= _SURE
+        kept = list(compress(words, shown))
+        misfit = fit.misfit(list(compress(words, fitting)), kept) if kept else math.inf
+        # Among many words that do not fit, a few will by chance.
+        is_mostly_read = fit.speech_frames(kept) >= fit.speech_frames(parts) / 2
+        shown &= is_mostly_read and misfit <= limits.most_misfit
+        verdicts = dict(
+            zip(words, map(Verdict, words, confidence.tolist(), shown.tolist()), strict=True)
+        )
+        return [verdicts.get(part, Verdict(part)) for part in parts]
+
+
+def _whole_or_nothing(sentences: list[Sentence]) -> list[Sentence]:
+    """What runs on from a phrase without a pause may change its meaning, so they stand or fall
+    together."""
+    breaths: list[list[Sentence]] = []
+    for sentence in sentences:
+        end = breaths[-1][-1][-1].part.end_frame if breaths else -SHORT_PAUSE
+        if sentence[0].part.first_frame - end >= SHORT_PAUSE:
+            breaths.append([])
+        breaths[-1].append(sentence)
+    return [s if all(map(is_whole, breath)) else withheld(s) for breath in breaths for s in breath]
