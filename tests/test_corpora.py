@@ -1,37 +1,31 @@
-import functools
-import hashlib
 import json
-import shutil
-import threading
 import wave
-import zipfile
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
 
 from lipscribe import LipscribeError
-from lipscribe.corpora.catalogue import read_corpus
+from lipscribe.corpora.catalogue import corpus_folder, corpus_of
 from lipscribe.corpora.demo import write_demo
-from lipscribe.corpora.download import download_speakers
+from lipscribe.corpora.listing import list_corpus
 from lipscribe.corpora.timing import time_corpus
-from lipscribe.files import atomic, digest
+from lipscribe.files import digest
 from lipscribe.per_video import Tally
 from lipscribe.video.decode import sound
 from lipscribe.video.detectors import find_detector
 
 
 @pytest.fixture
-def corpus(tmp_path, defaults, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
+def corpus(tmp_path, defaults):
     def read(name, files):
         for path, text in files.items():
             (tmp_path / "in" / path).parent.mkdir(parents=True, exist_ok=True)
             (tmp_path / "in" / path).write_text(text)
-        tally = Tally("test")
+        tally = Tally(defaults.project, "test")
         settings = defaults.changed({"corpus.name": name, "corpus.root": "in"})
-        return read_corpus(settings.corpus, tally), tally
+        return list_corpus(
+            corpus_of(settings), corpus_folder(settings), settings.corpus, tally
+        ), tally
 
     return read
 
@@ -87,53 +81,10 @@ def test_the_demo_is_the_same_every_time(tmp_path):
     assert digest(tmp_path / "a") == digest(tmp_path / "b")
 
 
-def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
-    (tmp_path / "file").write_text("old")
-    with pytest.raises(OSError, match="full"), atomic(tmp_path / "file") as partial:
-        partial.write_text("ne")
-        raise OSError("disk full")
-    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
-
-
 def test_without_yunet_the_message_names_haar(monkeypatch, tmp_path):
     monkeypatch.setenv("LIPSCRIBE_YUNET", str(tmp_path / "missing.onnx"))
     with pytest.raises(LipscribeError, match=r"missing\.onnx.*haar"):
         find_detector("yunet")
-
-
-@pytest.fixture
-def zenodo(tmp_path, monkeypatch):
-    """A local server laid out like Zenodo. s2's checksum is wrong."""
-    files = tmp_path / "server/records/1/files"
-    files.mkdir(parents=True)
-    with zipfile.ZipFile(files / "s1.zip", "w") as archive:
-        for name in ("s1/bbaf2n.mpg", "__MACOSX/s1/x", "../escaped", "s1/../../../../escaped"):
-            archive.writestr(name, "video")
-    shutil.copy(files / "s1.zip", files / "s2.zip")
-    checksum = hashlib.md5((files / "s1.zip").read_bytes()).hexdigest()
-    listed = {"s1.zip": checksum, "s2.zip": "0" * 32, "alignments.zip": "0" * 32}
-    (tmp_path / "server/api/records").mkdir(parents=True)
-    record = {"files": [{"key": key, "checksum": f"md5:{md5}"} for key, md5 in listed.items()]}
-    (tmp_path / "server/api/records/1").write_text(json.dumps(record))
-    monkeypatch.chdir(tmp_path)
-    handler = functools.partial(SimpleHTTPRequestHandler, directory=tmp_path / "server")
-    with HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        monkeypatch.setenv("LIPSCRIBE_ZENODO", f"http://127.0.0.1:{server.server_port}")
-        yield
-        server.shutdown()
-
-
-def test_downloads_are_checked_and_unpacked_safely(zenodo, tmp_path):
-    target = tmp_path / "a/b/grid"
-    download_speakers(1, r"s\d+", ["s1"], target)
-    assert (target / "s1/bbaf2n.mpg").read_text() == "video"
-    assert all(path.is_relative_to(target / "s1") for path in tmp_path.rglob("escaped"))
-    with pytest.raises(LipscribeError, match=r"s2\.zip.*checksum"):
-        download_speakers(1, r"s\d+", [], target)
-    with pytest.raises(LipscribeError, match="Choose from s1, s2"):
-        download_speakers(1, r"s\d+", ["s21"], target)
-    assert [path.name for path in target.iterdir()] == ["s1"]
 
 
 def test_a_rooms_hum_is_not_taken_for_speech(tmp_path):

@@ -1,103 +1,51 @@
-"""The corpora by name, and turning one into checked recordings."""
+"""The corpora by name: each is a module here, or a Python file of the project's own."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING
 
-from lipscribe.corpora import demo, folder, grid, vidtimit, whisper
-from lipscribe.corpora.download import download_speakers
-from lipscribe.corpora.manifest import Recording
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest
-from lipscribe.per_video import Job, Tally, run_jobs
-from lipscribe.settings import CorpusSettings
+from lipscribe.files import read_text
+from lipscribe.settings import Settings
+from lipscribe.sourcecode import load_from_file
+
+if TYPE_CHECKING:
+    from lipscribe.corpora.corpus import Corpus
+
+_HERE = Path(__file__).parent
 
 
-class Corpus(NamedTuple):
-    find: Callable[[Path], Iterator[folder.Found]]
-    layout: str
-    # A corpus whose sentences are one word from each slot brings that as its grammar.
-    slots: Mapping[str, list[str]] = {}
-    pronunciations: Mapping[str, Sequence[Sequence[str]]] = {}
+def corpus_names() -> list[str]:
+    return sorted(file.stem for file in _HERE.glob("*.py") if "\nCORPUS = " in read_text(file))
 
 
-CORPORA = {
-    "demo": Corpus(folder.find, "<speaker>/<name>.mp4", demo.SLOTS),
-    "folder": Corpus(folder.find, "<speaker>/<name>.mp4, with <name>.txt beside it"),
-    "grid": Corpus(grid.find, "s1/bbaf2n.mpg", grid.SLOTS, grid.PRONUNCIATIONS),
-    "vidtimit": Corpus(vidtimit.find, "fadg0/video/sa1/001"),
-}
-
-
-def fetch(corpus: CorpusSettings) -> None:
-    if corpus.name == "demo":
-        demo.write_demo(corpus.folder, corpus.demo_videos)
-    elif corpus.name == "folder":
-        raise LipscribeError("params.yaml: corpus.root is not set. Point it at your videos.")
-    else:
-        source = grid if corpus.name == "grid" else vidtimit
-        download_speakers(source.ZENODO_RECORD, source.ARCHIVES, corpus.speakers, corpus.folder)
-
-
-def read_corpus(corpus: CorpusSettings, tally: Tally) -> list[Recording]:
-    root, kind = corpus.folder, CORPORA[corpus.name]
-    recordings: dict[str, Recording] = {}
-    for video, describe in kind.find(root) if root.is_dir() else ():
-        try:
-            found = describe()
-            if corpus.speakers and found.speaker not in corpus.speakers:
-                continue
-            if found.id in recordings:
-                raise LipscribeError(f"{video}: another video has the same name. Rename one.")
-            media = [video, root / found.sound] if found.sound else [video]
-            recordings[found.id] = replace(found, digest=digest(*media))
-        except LipscribeError as error:
-            tally.skipped[video.relative_to(root).as_posix()] = str(error)
-        except OSError as error:
-            tally.skipped[video.relative_to(root).as_posix()] = f"{video}: {error.strerror}."
-    if not recordings and not tally.skipped:
+def corpus_file(name: str, project_file: Path) -> Path:
+    if name.endswith(".py"):
+        return project_file.absolute()
+    if name not in corpus_names():
         raise LipscribeError(
-            f"{root}: holds no videos of {' or '.join(corpus.speakers) or 'any speaker'}. "
-            f"Lay them out as {kind.layout}, or change corpus.root."
+            f"params.yaml: corpus.name: {name!r} is unknown. "
+            f"Use one of {', '.join(corpus_names())}, or name a Python file of your own."
         )
-    unlabelled = {name: found for name, found in recordings.items() if not found.is_labelled}
-    recordings |= _model_labelled(unlabelled, corpus, tally)
-    kept = [recordings[name] for name in sorted(recordings) if name not in tally.skipped]
-    tally.kept = len(kept)
-    return kept
+    return _HERE / f"{name}.py"
 
 
-def _model_labelled(
-    recordings: dict[str, Recording], corpus: CorpusSettings, tally: Tally
-) -> dict[str, Recording]:
-    root, model = corpus.folder, corpus.whisper
-    if model is None or not recordings:
-        remedy = f"Add it to {vidtimit.PROMPTS}" if corpus.name == "vidtimit" else "Add a .txt file"
-        for name, found in recordings.items():
-            tally.skipped[name] = (
-                f"{root / found.video}: has no transcript. {remedy}, "
-                "or set corpus.whisper to label it from its sound."
-            )
-        return {}
-    version = (model, digest(Path(whisper.__file__)))
-    jobs = {
-        name: Job(
-            (found.digest, version),
-            partial(whisper.label_from_sound, root / (found.sound or found.video), model),
-        )
-        for name, found in recordings.items()
-    }
-    try:
-        return {
-            name: replace(
-                recordings[name],
-                words=words,
-                phrase=recordings[name].phrase or " ".join(words),
-                model_labelled=True,
-            )
-            for name, words in run_jobs(jobs, tally, workers=1)
-        }
-    except whisper.WhisperUnavailable as error:
-        raise LipscribeError(f"params.yaml: corpus.whisper is {model}, but {error}") from None
+def named_corpus(name: str, project_file: Path) -> "Corpus":
+    file = corpus_file(name, project_file)
+    if file.parent == _HERE:
+        return import_module(f"lipscribe.corpora.{name}").CORPUS
+    return load_from_file(file, "CORPUS")
+
+
+def corpus_of(settings: Settings) -> "Corpus":
+    return named_corpus(settings.corpus.name, settings.project.locate(settings.corpus.name))
+
+
+def corpus_folder(settings: Settings) -> Path:
+    """Where the videos are."""
+    chosen, project = settings.corpus, settings.project
+    if not chosen.is_fetched:
+        return project.locate(chosen.root)
+    folder = chosen.root / Path(chosen.name).stem
+    # An experiment in a copy of the project shares its downloads, but draws its own videos.
+    return project / folder if corpus_of(settings).synthetic else project.home / folder

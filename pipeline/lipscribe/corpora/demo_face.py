@@ -34,6 +34,9 @@ class Looks(NamedTuple):
     background: float
     size: float
     mouth: float
+    # How fully the lips take their shapes, and the camera's noise in grey levels.
+    clarity: float
+    noise: int
 
 
 def draw_face(looks: Looks, shape: NDArray[np.float64], x: float, y: float) -> Grey:

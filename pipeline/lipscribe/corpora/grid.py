@@ -6,15 +6,15 @@ from functools import partial
 from pathlib import Path
 
 from lipscribe.corpora import labels
-from lipscribe.corpora.folder import Found, name_of, recording, speaker_folders
+from lipscribe.corpora.corpus import Corpus, Found
+from lipscribe.corpora.folder import name_of, recording, speaker_folders, speaker_name
 from lipscribe.corpora.manifest import Recording
+from lipscribe.corpora.zenodo import Record
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
 from lipscribe.phonetics.dictionary import Lexicon
 from lipscribe.video.decode import is_video
 
-ZENODO_RECORD = 3625687
-ARCHIVES = r"s\d+"
 PRONUNCIATIONS: Lexicon = {"a": [("EY",)], "z": [("Z", "EH", "D"), ("Z", "IY")]}
 SLOTS = {
     "command": ["bin", "lay", "place", "set"],
@@ -34,10 +34,12 @@ _ALIGNMENT_RATE = 25000
 def find(root: Path) -> Iterator[Found]:
     for speaker in speaker_folders(root):
         for video in filter(is_video, visible_entries(speaker)):
-            yield video, partial(_describe, root, speaker, video)
+            yield Found(
+                speaker_name(root, speaker), video, partial(_describe, root, speaker, video)
+            )
 
 
-def _describe(root: Path, speaker: Path, video: Path) -> Recording:
+def _describe(root: Path, speaker: Path, video: Path) -> list[Recording]:
     name = name_of(video).lower()
     try:
         words = [codes[code] for codes, code in zip(_CODES, name, strict=True)]
@@ -47,4 +49,14 @@ def _describe(root: Path, speaker: Path, video: Path) -> Recording:
     table = root / "alignments" / found.speaker / f"{name}.align"
     times = labels.read_table(table, _ALIGNMENT_RATE) if table.exists() else []
     # The other words all but give away the letter, so whole four-word openings are kept apart.
-    return replace(found, phrase=" ".join(words[:4]), word_times=labels.word_spans(times))
+    return [replace(found, phrase=" ".join(words[:4]), word_times=labels.word_spans(times))]
+
+
+CORPUS = Corpus(
+    find,
+    layout="s1/bbaf2n.mpg",
+    fetch=Record(3625687, r"s\d+", speakers=33).fetch,
+    defaults=lambda root: {} if root else {"corpus.speakers": ["s1"]},  # All 33 are 13 GB.
+    slots=SLOTS,
+    pronunciations=PRONUNCIATIONS,
+)

@@ -23,6 +23,9 @@ class Recording:
     word_times: list[Span] = field(default_factory=list)
     phoneme_times: list[Span] = field(default_factory=list)
     model_labelled: bool = False
+    # "train", "val" or "test", where the corpus has an official split.
+    part: str | None = None
+    # Of the video's contents.
     digest: str = ""
 
     @property

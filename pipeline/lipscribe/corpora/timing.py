@@ -5,15 +5,14 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
-from lipscribe import layout
 from lipscribe.corpora.manifest import Recording
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.phonetics.alignment import force_align
 from lipscribe.phonetics.dictionary import Lexicon, look_up
 from lipscribe.phonetics.phonemes import fold
 from lipscribe.phonetics.spans import Alignment, Span
+from lipscribe.sourcecode import code_digest
 from lipscribe.video.decode import sound
 
 
@@ -47,7 +46,7 @@ def time_corpus(
     recordings: Sequence[Recording], root: Path, own: Lexicon, keep_timit: bool, tally: Tally
 ) -> dict[str, Alignment]:
     """A recording without sound is kept with no times: the reader learns from its words."""
-    code = digest(layout.PACKAGE / "phonetics", layout.PACKAGE / "video/decode.py", Path(__file__))
+    code = code_digest("corpora/timing.py")
     times, jobs = {}, {}
     for found in recordings:
         try:

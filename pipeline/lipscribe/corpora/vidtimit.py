@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
-from lipscribe.corpora.folder import Found, recording, speaker_folders
+from lipscribe.corpora.corpus import Corpus, Found
+from lipscribe.corpora.folder import recording, speaker_folders, speaker_name
 from lipscribe.corpora.labels import by_lower_name
 from lipscribe.corpora.manifest import Recording
+from lipscribe.corpora.zenodo import Record
 from lipscribe.errors import LipscribeError
 from lipscribe.files import content_lines
 from lipscribe.phonetics.spelling import spoken_words
 
-ZENODO_RECORD = 158963
-ARCHIVES = r"[fm][a-z]{3}\d"
 PROMPTS = "prompts.txt"
 _ID = r"\(\s*((?i:s[aix])\d+)\s*\)"
 
@@ -38,13 +39,29 @@ def find(root: Path) -> Iterator[Found]:
     for speaker in speaker_folders(root):
         for name, video in by_lower_name(speaker / "video").items():
             if re.fullmatch(r"s[aix]\d+", name):  # head, head2 and head3 are silent head turns.
-                yield video, partial(_describe, root, speaker, video, prompts.get(name, []))
+                describe = partial(_describe, root, speaker, video, prompts.get(name, []))
+                yield Found(speaker_name(root, speaker), video, describe)
 
 
-def _describe(root: Path, speaker: Path, video: Path, words: list[str]) -> Recording:
+def _describe(root: Path, speaker: Path, video: Path, words: list[str]) -> list[Recording]:
     sound = speaker / "audio" / f"{video.name}.wav"
-    return replace(
+    described = replace(
         recording(root, speaker, video, words),
         phrase=video.name.lower(),
         sound=sound.relative_to(root).as_posix() if sound.exists() else None,
     )
+    return [described]
+
+
+def _defaults(root: Path | None) -> dict[str, Any]:
+    has_prompts = root and PROMPTS in by_lower_name(root)
+    return {} if has_prompts else {"corpus.whisper": "openai/whisper-small"}
+
+
+CORPUS = Corpus(
+    find,
+    layout="fadg0/video/sa1/001",
+    how_to_label=f"Add it to {PROMPTS}",
+    fetch=Record(158963, r"[fm][a-z]{3}\d", speakers=43).fetch,
+    defaults=_defaults,
+)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -27,6 +28,8 @@ SAMPLE_RATE = 16000
 # Playlists and concat scripts name other files and URLs, so only real containers are let in.
 _CONTAINERS = "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,ogg,asf,wav,mp3,flac,aac,nistsphere"
 _IMAGES = "jpeg_pipe,png_pipe,bmp_pipe"
+# PyAV 19 decodes any metadata by itself; 18, the last for Python 3.11, must be told to.
+_ANY_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 _PLANAR_LUMA = frozenset("yuv420p yuvj420p yuv422p yuvj422p yuv444p yuvj444p nv12 gray".split())
 
 
@@ -52,7 +55,7 @@ def _opened(path: Path, formats: str = _CONTAINERS) -> Iterator[InputContainer]:
         with open(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb") as file:
             if not file.peek(1):
                 raise LipscribeError(f"{path}: the file is empty. Record or copy it again.")
-            with av.open(file, "r", container_options=options, metadata_errors="ignore") as media:
+            with av.open(file, "r", container_options=options, **_ANY_METADATA) as media:
                 yield media
     except av.FFmpegError:
         raise LipscribeError(

@@ -8,6 +8,7 @@ from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
+from platformdirs import user_cache_path
 
 from lipscribe.errors import LipscribeError
 from lipscribe.video.picture import Grey, Pose
@@ -16,7 +17,7 @@ YUNET_URL = (
     "https://huggingface.co/opencv/face_detection_yunet/resolve/"
     "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310/face_detection_yunet_2023mar.onnx"
 )
-YUNET_SHA256 = "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
+YUNET_HASH = "sha256:8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
 _WAY_ON = "Point LIPSCRIBE_YUNET at a copy, or set crop.detector to haar, which needs no file."
 _this_thread = threading.local()
 
@@ -84,10 +85,11 @@ def find_detector(name: str) -> DetectorSpec:
     return spec
 
 
-def _fetch_yunet() -> str:
-    import pooch
+def _fetch_yunet() -> Path:
+    from lipscribe.downloads import DownloadFailed, download
 
+    name, cache = YUNET_URL.rpartition("/")[2], user_cache_path("lipscribe")
     try:
-        return str(pooch.retrieve(YUNET_URL, YUNET_SHA256, path=pooch.os_cache("lipscribe")))
-    except (OSError, ValueError):
-        raise LipscribeError(f"{YUNET_URL}: could not be downloaded. {_WAY_ON}") from None
+        return next(cache.glob(f"*{name}"), None) or download(YUNET_URL, cache / name, YUNET_HASH)
+    except DownloadFailed as error:
+        raise LipscribeError(f"{error} {_WAY_ON}") from None
