@@ -1,12 +1,14 @@
+import re
 import shutil
 
 import pytest
 
-from helpers import ROOT, run
-from lipscribe import LipscribeError
-from lipscribe.project import init_project
-from lipscribe.settings import load_settings, write_settings
-from lipscribe.tracking.study_file import read_study
+from helpers import ROOT, settings_of
+from lipscribe import LipscribeError, Project, layout
+from lipscribe.params import write_settings
+from lipscribe.sweeps.study_file import Range, read_study
+
+TEMPLATE = layout.PACKAGE / "template/params.yaml"
 
 
 @pytest.mark.parametrize(
@@ -17,27 +19,28 @@ from lipscribe.tracking.study_file import read_study
         ("train:\n  dropout: 1.5", "train: dropout: .*1.5"),
         ("train:\n  epochs: 1\n  epochs: 2", "line 3.*duplicate"),
         ("train: [", "line 1"),
-        ("", "no settings"),
+        ("epochs", "no settings"),
+        ("split: {val: 0.7}", "no share under"),
     ],
 )
 def test_a_fault_is_named(tmp_path, text, message):
     (tmp_path / "params.yaml").write_text(text)
     with pytest.raises(LipscribeError, match=f"params.yaml.*{message}"):
-        load_settings(tmp_path / "params.yaml")
+        settings_of(tmp_path)
 
 
 def test_exponents_capitals_and_windows_line_ends(tmp_path):
-    (tmp_path / "p").write_bytes(
+    (tmp_path / "params.yaml").write_bytes(
         b"\xef\xbb\xbftrain:\r\n  decay: 1e-6\r\ncorpus:\r\n  name: GRID\r\n"
     )
-    settings = load_settings(tmp_path / "p")
+    settings = settings_of(tmp_path)
     assert (settings.train.decay, settings.corpus.name) == (1e-6, "grid")
 
 
 def test_writing_changes_one_line_and_keeps_its_comment(tmp_path):
-    path = shutil.copy(ROOT / "params.yaml", tmp_path / "params.yaml")
+    path = shutil.copy(TEMPLATE, tmp_path / "params.yaml")
     before = path.read_text().splitlines()
-    write_settings(path, {"train.frames": 11})
+    write_settings(Project.find(tmp_path), {"train.frames": 11})
     (changed,) = [line for line in path.read_text().splitlines() if line not in before]
     assert changed.startswith("  frames: 11") and "# each clip" in changed
 
@@ -54,6 +57,8 @@ def test_every_shipped_study_has_a_plan(path, defaults):
         ("vary: {split.seed: [1]}", "cannot change"),
         ("vary: {train.frames: {low: 1, high: 3}}", "give a list"),
         ("vary: {train.dropout: [2]}", "dropout"),
+        ("network: stcnn\nvary: {reader.seed: [0, 1]}", "of the stcnn cannot change"),
+        ("vary: {train.seed: [0], reader.seed: [0]}", "cannot change"),
     ],
 )
 def test_a_bad_study_is_refused_before_it_runs(tmp_path, defaults, text, message):
@@ -62,18 +67,28 @@ def test_a_bad_study_is_refused_before_it_runs(tmp_path, defaults, text, message
         read_study(tmp_path / "study.yaml", defaults, {})
 
 
-def test_init_never_overwrites(tmp_path):
-    (tmp_path / "params.yaml").write_text("train: {epochs: 7}")
-    assert "params.yaml" in run(tmp_path, "lipscribe", "init", ".").stdout
-    assert (tmp_path / "params.yaml").read_text() == "train: {epochs: 7}"
-    assert (tmp_path / "dvc.yaml").read_text() == (ROOT / "dvc.yaml").read_text()
-    with pytest.raises(LipscribeError, match="another corpus"):
-        init_project(tmp_path, "grid", None)
+def test_a_study_trains_the_network_that_it_varies_and_a_range_follows_the_setting(
+    tmp_path, defaults
+):
+    path = tmp_path / "study.yaml"
+    path.write_text("figure: search\nvary: {reader.learning_rate: [0.1, 0.2]}")
+    assert read_study(path, defaults, {}).recipe.name == "reader"
+    path.write_text(
+        "figure: search\nvary: {train.motion: {low: 0, high: 1}, train.frames: {low: 2, high: 4}}"
+    )
+    motion, frames = read_study(path, defaults, {}).space.values()
+    assert isinstance(motion, Range) and (type(motion.low), type(frames.low)) == (float, int)
 
 
-def test_init_keeps_the_pipeline_off_the_users_files(tmp_path):
-    (tmp_path / "data/clips").mkdir(parents=True)
-    with pytest.raises(LipscribeError, match="overlaps"):
-        init_project(tmp_path, "folder", tmp_path / "data/clips")
-    with pytest.raises(LipscribeError, match="writes there"):
-        init_project(tmp_path, "demo", None)
+@pytest.mark.parametrize(
+    "text", [TEMPLATE.read_text(), "", "train:\nsplit: {}\ncorpus: {name: demo}"]
+)
+def test_the_template_shows_the_defaults_and_any_key_may_be_left_out(tmp_path, defaults, text):
+    (tmp_path / "params.yaml").write_text(text)
+    assert settings_of(tmp_path).model_dump() == defaults.model_dump()
+
+
+def test_the_manual_lists_every_setting(defaults):
+    listed = set(re.findall(r"`(\w+)`", (ROOT / "docs/settings.md").read_text()))
+    keys = {key.rpartition(".")[2] for key in defaults.dotted(*type(defaults).model_fields)}
+    assert keys - listed == set()

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipscribe import LipscribeError
-from lipscribe.clips.splits import fold_of, group_of, repeats_sentences, split_videos
+from lipscribe.data.chosen_split import chosen_split
+from lipscribe.data.splits import fold_of, group_of, repeats_sentences, split_videos
+from lipscribe.data.utterances import Utterance
 
 
 class Video(NamedTuple):
@@ -59,3 +61,57 @@ def test_folds_cover_everything_but_the_test_set_once(videos):
 def test_too_few_speakers_is_an_error():
     with pytest.raises(LipscribeError, match="too few"):
         split_videos([Video(str(n), "me", str(n)) for n in range(30)], "speaker", 0.1, 0.1, 0)
+
+
+@given(corpora(), st.sampled_from(["phrase", "utterance"]), st.integers(0, 9))
+def test_what_the_starting_model_saw_is_never_held_out(videos, by, seed):
+    seen = {video.id for video in videos[::6]}
+    split = split_videos(videos, by, 0.1, 0.1, seed, seen)
+    assert seen <= set(split.train) and seen <= set(fold_of(split, videos, 0, 2, seen).train)
+
+
+VIDEOS = [
+    Utterance(f"{speaker}/take{n}", speaker, f"{speaker}{n}", [speaker, str(n)], 50, [], [], [])
+    for speaker, count in {"s1": 60, "s2": 6, "s3": 6, "s4": 6}.items()
+    for n in range(count)
+]
+
+
+def speakers_in(part):
+    return {name.partition("/")[0] for name in part}
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_named_speakers_are_kept_from_training_and_so_is_validation(defaults, seed):
+    split = chosen_split(VIDEOS, defaults.changed({"split.test": ["s2"], "split.seed": seed}), ())
+    assert speakers_in(split.test) == {"s2"} and "s1" in speakers_in(split.train)
+    assert speakers_in(split.val).isdisjoint(speakers_in(split.train) | {"s2"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "s1/take3\ns2/take0\n",
+        "\ufeffvideo,words\r\n\r\nS1/Take3.mp4,one\r\ngrid/s2/video/mpg_6000/take0.mpg,two\r\ns9/x\r\n",
+        "s1\\take3 NF\ns2\\take0 MV",
+    ],
+)
+def test_a_published_list_is_the_test_set(defaults, tmp_path, text):
+    (tmp_path / "list.txt").write_text(text)
+    split = chosen_split(VIDEOS, defaults.changed({"split.test": "list.txt"}), ())
+    assert split.test == ["s1/take3", "s2/take0"]
+
+
+@pytest.mark.parametrize(
+    ("changes", "listed", "message"),
+    [
+        ({"split.test": ["s9"]}, "", "no speaker 's9'"),
+        ({"split.test": ["s2"], "split.val": ["s2"]}, "", "in val and in test"),
+        ({"split.test": "list.txt"}, "take0", "line 1: fits s1/take0 and s4/take0"),
+        ({"split.test": "list.txt"}, "other", "names no video"),
+    ],
+)
+def test_a_split_that_cannot_be_made_is_explained(defaults, tmp_path, changes, listed, message):
+    (tmp_path / "list.txt").write_text(listed)
+    with pytest.raises(LipscribeError, match=message):
+        chosen_split(VIDEOS, defaults.changed(changes), ())

@@ -5,10 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from torch import nn
 
-from lipscribe.clips.views import frames_at
-from lipscribe.networks.stcnn import FoldedConv3d
-from lipscribe.training.accuracy import ranks_of
-from lipscribe.training.intervals import bootstrap_interval
+from lipscribe.data.views import frames_at
+from lipscribe.evaluation.accuracy import ranks_of
+from lipscribe.evaluation.intervals import bootstrap_interval
+from lipscribe.recipes.stcnn.network import FoldedConv3d
 from lipscribe.training.nesterov import DecayingNesterov
 
 

@@ -9,7 +9,8 @@ from tqdm import tqdm
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import write_json
+from lipscribe.layout import Project
+from lipscribe.outputs import write_report
 
 
 class Job(NamedTuple):
@@ -22,8 +23,8 @@ class Job(NamedTuple):
 class Tally:
     """What a stage kept and skipped."""
 
-    def __init__(self, stage: str) -> None:
-        self.stage = stage
+    def __init__(self, project: Project, stage: str) -> None:
+        self.project, self.stage = project, stage
         self.kept = self.reused = 0
         self.skipped: dict[str, str] = {}
 
@@ -31,7 +32,7 @@ class Tally:
         """Write the report, and fail if too many videos were skipped."""
         path = layout.REPORTS / f"{self.stage}.json"
         counts = {"kept": self.kept, "reused": self.reused}
-        write_json(path, counts | figures | {"skipped": self.skipped})
+        write_report(self.project, path.name, counts | figures | {"skipped": self.skipped})
         total, reasons = self.kept + len(self.skipped), list(self.skipped.values())
         if len(reasons) > max_skipped * total or (reasons and not self.kept):
             raise LipscribeError(
@@ -59,7 +60,7 @@ def _attempt(remembered: Callable[..., Any], job: Job) -> str | None:
 
 def run_jobs(jobs: Mapping[str, Job], tally: Tally, workers: int = -1) -> Iterator[tuple[str, Any]]:
     """Each video's result, in order and one at a time. Failures go to the tally instead."""
-    memory = Memory(layout.CACHE / tally.stage, verbose=0)
+    memory = Memory(tally.project.cache / tally.stage, verbose=0)
     remembered = memory.cache(_result, ignore=["call"])
     new = [name for name, job in jobs.items() if not remembered.check_call_in_cache(*job)]
     tally.reused = len(jobs) - len(new)

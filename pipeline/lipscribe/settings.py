@@ -1,10 +1,10 @@
-"""params.yaml, checked. The defaults are the shipped params.yaml itself."""
+"""The settings that all recipes share, with their defaults. Each recipe adds a section."""
 
 import copy
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
     BaseModel,
@@ -13,13 +13,15 @@ from pydantic import (
     Field,
     NonNegativeInt,
     ValidationError,
+    field_validator,
     model_validator,
 )
 from ruamel.yaml import YAML, YAMLError
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import atomic, read_text
+from lipscribe.files import read_text
+from lipscribe.layout import Project
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[float, Field(gt=0)]
@@ -35,51 +37,67 @@ class Section(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, values: Any) -> Any:
+        known = [name for name, field in cls.model_fields.items() if not field.exclude]
         for key in values if isinstance(values, Mapping) else ():
             if key not in cls.model_fields:
-                close = get_close_matches(str(key).lower(), cls.model_fields, n=1)
-                hint = f"Did you mean {close[0]!r}?" if close else None
-                raise ValueError(f"unknown key {key!r}. {hint or f'Use {list(cls.model_fields)}'}")
-        return values
+                close = get_close_matches(str(key).lower(), known, n=1)
+                hint = f"Did you mean {close[0]!r}?" if close else f"Use one of {', '.join(known)}"
+                raise ValueError(f"unknown key {key!r}. {hint}")
+        return {} if values is None else values  # A heading with nothing under it.
 
 
 class CorpusSettings(Section):
-    name: Annotated[Literal["demo", "grid", "vidtimit", "folder"], AnyCase]
-    root: Path
-    speakers: list[str]
-    demo_videos: Annotated[int, Field(ge=12, le=100_000)]
-    whisper: str | None
+    name: str = "demo"
+    root: Path = layout.FETCHED
+    speakers: list[str] = []
+    demo_videos: Annotated[int, Field(ge=12, le=100_000)] = 120
+    whisper: str | None = None
+
+    @field_validator("name")
+    @classmethod
+    def _any_case(cls, name: str) -> str:
+        return name if name.endswith(".py") else name.lower()
 
     @property
     def is_fetched(self) -> bool:
         return self.root == layout.FETCHED
 
-    @property
-    def folder(self) -> Path:
-        return self.root / self.name if self.is_fetched else self.root
-
 
 class AlignSettings(Section):
-    phonemes: Annotated[Literal["arpabet", "timit"], AnyCase]
+    phonemes: Annotated[Literal["arpabet", "timit"], AnyCase] = "arpabet"
 
 
 class CropSettings(Section):
-    region: Annotated[Literal["mouth", "face"], AnyCase]
-    detector: Annotated[Literal["auto", "yunet", "haar"], AnyCase]
+    region: Annotated[Literal["mouth", "face"], AnyCase] = "mouth"
+    detector: Annotated[Literal["auto", "yunet", "haar"], AnyCase] = "auto"
+
+    def detector_or(self, corpus_own: str) -> str:
+        return corpus_own if self.detector == "auto" else self.detector
 
 
 class SplitSettings(Section):
-    by: Annotated[Literal["auto", "phrase", "utterance", "speaker", "take"], AnyCase]
-    val: Annotated[float, Field(gt=0, lt=0.5)]
-    test: Annotated[float, Field(gt=0, lt=0.5)]
-    seed: NonNegativeInt
+    by: Annotated[Literal["auto", "phrase", "utterance", "speaker", "take", "passage"], AnyCase] = (
+        "auto"
+    )
+    # A share, a list of speakers, or the path of a list of videos.
+    val: float | list[str] | Path = 0.1
+    test: float | list[str] | Path = 0.1
+    seed: NonNegativeInt = 0
+
+    @field_validator("val", "test")
+    @classmethod
+    def _holds_some(cls, part: float | list[str] | Path) -> float | list[str] | Path:
+        if part == [] or (isinstance(part, float) and not 0 < part < 0.5):
+            raise ValueError(f"{part} is no share under 0.5, list of speakers or file. Give one")
+        return part
 
 
 class SubsetSettings(Section):
-    videos: Count | None
-    speaker: str | None
-    fold: NonNegativeInt | None
-    folds: Annotated[int, Field(ge=2)]
+    videos: Count | None = None
+    speaker: str | None = None
+    held_out: str | None = None
+    fold: NonNegativeInt | None = None
+    folds: Annotated[int, Field(ge=2)] = 5
 
     @model_validator(mode="after")
     def _fold_exists(self) -> Self:
@@ -88,81 +106,62 @@ class SubsetSettings(Section):
         return self
 
 
-class TrainSettings(Section):
-    frames: Annotated[int, Field(ge=1, le=64)]
-    context: Annotated[float, Field(ge=0, le=2)]
-    motion: Annotated[float, Field(ge=0, le=1)]
-    width: Size
-    height: Size
-    depth: Annotated[int, Field(ge=1, le=16)]
-    filters: Annotated[int, Field(ge=1, le=256)]
-    kernel: Literal[1, 3, 5, 7]
-    batch_norm: bool
-    dense: Size
-    dropout: Share
-    learning_rate: Positive
-    momentum: Share
-    decay: NonNegative
-    batch_size: Size
-    epochs: Count
-    augment: bool
-    seed: NonNegativeInt
-
-    @model_validator(mode="after")
-    def _pooling_fits(self) -> Self:
-        if min(self.width, self.height) < 2 ** (self.depth // 2):
-            raise ValueError("pooling leaves no pixels. Lower depth, or raise width and height")
-        return self
-
-
-class ReaderSettings(Section):
-    start_from: Path
-    steps: Count | None
-    batch_size: Size
-    learning_rate: Positive
-    weight_decay: NonNegative
-    channels: Annotated[int, Field(ge=1, le=256)]
-    hidden: Size
-    members: Annotated[int, Field(ge=1, le=16)]
-    dropout: Share
-    splice: Share
-    seed: NonNegativeInt
-
-
 class HardwareSettings(Section):
-    accelerator: Annotated[Literal["auto", "cpu", "gpu"], AnyCase]
-    devices: Size
-    precision: Annotated[Literal["auto", "bf16-mixed", "32-true"], AnyCase]
+    accelerator: Annotated[Literal["auto", "cpu", "gpu"], AnyCase] = "auto"
+    devices: Size = 1
+    precision: Annotated[Literal["auto", "bf16-mixed", "32-true"], AnyCase] = "auto"
+    workers: Annotated[int, Field(ge=0, le=256)] | None = None
 
 
 class LanguageSettings(Section):
-    source: Annotated[Literal["auto", "transcripts"], AnyCase]
-    order: Annotated[int, Field(ge=1, le=8)]
-    weight: NonNegative
-    neural: bool
+    source: Annotated[Literal["auto", "transcripts"], AnyCase] = "auto"
+    order: Annotated[int, Field(ge=1, le=8)] = 2
+    weight: NonNegative = 1.0
+    neural: bool = False
 
 
 class Settings(Section):
-    corpus: CorpusSettings
-    max_skipped: Annotated[float, Field(ge=0, le=1)]
-    align: AlignSettings
-    crop: CropSettings
-    split: SplitSettings
-    subset: SubsetSettings
-    train: TrainSettings
-    reader: ReaderSettings
-    hardware: HardwareSettings
-    language: LanguageSettings
+    project: Project = Field(exclude=True)
+    corpus: CorpusSettings = CorpusSettings()
+    max_skipped: Annotated[float, Field(ge=0, le=1)] = 0.2
+    align: AlignSettings = AlignSettings()
+    crop: CropSettings = CropSettings()
+    split: SplitSettings = SplitSettings()
+    subset: SubsetSettings = SubsetSettings()
+    hardware: HardwareSettings = HardwareSettings()
+    language: LanguageSettings = LanguageSettings()
 
-    @property
-    def detector(self) -> str:
-        if self.crop.detector == "auto":
-            return "haar" if self.corpus.name == "demo" else "yunet"
-        return self.crop.detector
-
-    def changed(self, changes: Mapping[str, Any], source: object = "settings") -> "Settings":
+    def changed(self, changes: Mapping[str, Any], source: object = "settings") -> Self:
         """A copy with other values at dotted keys such as `train.frames`."""
-        return checked(Settings, _with(self.model_dump(), changes), source)
+        values = with_changes(self.model_dump(), changes)
+        return checked(type(self), values | {"project": self.project}, source)
+
+    def dotted(self, *wanted: str) -> dict[str, Any]:
+        """The values of these sections and keys, by dotted key."""
+        flat = dotted_keys(self.model_dump(mode="json"))
+        return {key: flat[key] for key in flat if key in wanted or key.split(".")[0] in wanted}
+
+
+class RecipeSettings(Section):
+    """What every recipe's section has."""
+
+    section: ClassVar[str]
+
+    # A network of the project's own, as `file.py:Class`, and keyword arguments for it.
+    network: Annotated[str, Field(pattern=r"^.+\.py:\w+$")] | None = None
+    options: dict[str, Any] = {}
+    seed: NonNegativeInt = 0
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        return getattr(settings, cls.section)
+
+    def network_file(self, project: Project) -> Path | None:
+        return project.locate(self.network.rpartition(":")[0]) if self.network else None
+
+    def starting_model(self, project: Project) -> Path | None:
+        """The model folder that training starts from, if any."""
+        return None
 
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -173,31 +172,33 @@ def checked(model: type[Model], values: Any, source: object) -> Model:
         return model.model_validate(values)
     except ValidationError as error:
         problem = error.errors()[0]
-        where = "".join(f"{part}: " for part in problem["loc"])
+        where = "".join(f"{part}: " for part in problem["loc"][:2])
         cause = problem["msg"].removeprefix("Value error, ")
         if problem["type"] not in ("value_error", "missing"):
             cause += f", not {problem['input']!r}"
         raise LipscribeError(f"{source}: {where}{cause}") from None
 
 
-def _with(values: Any, changes: Mapping[str, Any]) -> Any:
+def with_changes(values: Any, changes: Mapping[str, Any]) -> Any:
     values = copy.deepcopy(values)
     for dotted, value in changes.items():
-        section, _, key = dotted.partition(".")
-        if key and isinstance(values.setdefault(section, {}), dict):
-            values[section][key] = value
-        else:
-            values[dotted] = value
+        *path, key = dotted.split(".")
+        section = values
+        for name in path:
+            if not isinstance(section.get(name), dict):
+                section[name] = {}
+            section = section[name]
+        section[key] = value
     return values
 
 
 def dotted_keys(values: Mapping[str, Any]) -> dict[str, Any]:
     flat: dict[str, Any] = {}
-    for name, section in values.items():
-        if isinstance(section, Mapping):
-            flat |= {f"{name}.{key}": value for key, value in section.items()}
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= {f"{name}.{key}": inner for key, inner in dotted_keys(value).items()}
         else:
-            flat[str(name)] = section
+            flat[str(name)] = value
     return flat
 
 
@@ -210,9 +211,9 @@ def read_yaml(path: Path, keep_comments: bool = False) -> Any:
         place = f", line {mark.line + 1}" if mark else ""
         cause = getattr(error, "problem", "not YAML")
         raise LipscribeError(f"{path}{place}: {cause}. Correct the YAML there.") from None
-    if not isinstance(values, dict):
+    if not isinstance(values, dict | None):
         raise LipscribeError(f"{path}: holds no settings. Write lines of 'key: value'.")
-    return values
+    return {} if values is None else values
 
 
 def parse_override(text: str) -> tuple[str, Any]:
@@ -224,22 +225,3 @@ def parse_override(text: str) -> tuple[str, Any]:
     except YAMLError:
         pass
     raise LipscribeError(f"--set {text}: not a setting. Write it like train.epochs=5.")
-
-
-def load_settings(path: Path = layout.PARAMS) -> Settings:
-    if not path.exists():
-        raise LipscribeError(f"{path}: not found. Go to a project folder, or run `lipscribe init`.")
-    defaults = read_yaml(layout.TEMPLATE / layout.PARAMS)
-    return checked(Settings, _with(defaults, dotted_keys(read_yaml(path))), path)
-
-
-def write_settings(path: Path, changes: Mapping[str, Any]) -> None:
-    """Change values in a params file and keep its comments."""
-    load_settings(path).changed(changes, path)
-    yaml = YAML()
-    yaml.width = 4096
-    yaml.representer.add_representer(
-        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
-    with atomic(path) as partial:
-        yaml.dump(_with(read_yaml(path, keep_comments=True), changes), partial)

@@ -1,1 +1,1 @@
-"""Lightning modules, the optimiser, baselines and metrics."""
+"""The trainer, the optimisers, and saving weights."""

@@ -28,7 +28,7 @@ class DecayingNesterov(torch.optim.Optimizer):
         for group in self.param_groups:
             mu, lr = group["momentum"], group["lr"]
             shrink = 1 / (1 + group["decay"] * group["t"])
-            for parameter in group["params"]:
+            for parameter in (p for p in group["params"] if p.grad is not None):
                 state = self.state[parameter]
                 if not state:
                     state["velocity"] = torch.zeros_like(parameter)

@@ -1,22 +1,31 @@
-"""What training either network has in common."""
+"""What training any network has in common."""
 
-import ctypes
 import logging
 import math
-import platform
 import warnings
 from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import pytorch_lightning as pl
-import torch
+from pytorch_lightning.utilities.exceptions import SIGTERMException
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
-from lipscribe.errors import LipscribeError
+from lipscribe.errors import LipscribeError, Terminated
+from lipscribe.files import atomic
 from lipscribe.settings import HardwareSettings
+from lipscribe.training.hardware import accelerator_for, keep_freed_memory, precision_for
+from lipscribe.training.loading import Batches, loader
 
 Figures = dict[str, float]
 # Told each epoch's figures. It may raise, to stop the training.
 OnEpoch = Callable[[int, Figures], None]
+
+
+class Trained(NamedTuple):
+    network: Any
+    history: list[Figures]
 
 
 class Diverged(LipscribeError):
@@ -26,9 +35,13 @@ class Diverged(LipscribeError):
 class Learner(pl.LightningModule):
     """Keeps each epoch's figures. They are saved in checkpoints, so a resumed run has them all."""
 
-    def __init__(self) -> None:
+    def __init__(self, hardware: HardwareSettings) -> None:
         super().__init__()
+        self.hardware = hardware
         self.history: list[Figures] = []
+
+    def loader(self, batches: Batches) -> DataLoader:
+        return loader(batches, self.hardware, lambda: len(self.history))
 
     def on_save_checkpoint(self, checkpoint: dict) -> None:
         checkpoint["history"] = self.history
@@ -68,46 +81,42 @@ class _Report(pl.Callback):
         self._bar.close()
 
 
-def has_fast_bfloat16(accelerator: str) -> bool:
-    if accelerator != "cpu" and torch.cuda.is_available():
-        return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu._is_avx512_bf16_supported())
+class _Checkpoints(pl.Callback):
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def on_train_epoch_end(self, trainer: pl.Trainer, module: pl.LightningModule) -> None:
+        if trainer.is_global_zero:
+            with atomic(self._path) as partial:
+                trainer.save_checkpoint(partial)
+        else:
+            trainer.save_checkpoint(self._path)  # Every rank must call it; only the first writes.
 
 
-def keep_freed_memory() -> None:
-    """glibc hands large blocks back after each step; faulting them in again is slow."""
-    if platform.libc_ver()[0] == "glibc":
-        for trim_or_mmap_threshold in (-1, -3):
-            ctypes.CDLL(None).mallopt(trim_or_mmap_threshold, 1 << 30)
-
-
-def make_trainer(
-    hardware: HardwareSettings,
+def fit(
+    module: Learner,
     epochs: int,
     on_epoch: OnEpoch | None = None,
     progress: str | None = None,
-    checkpoints: pl.Callback | None = None,
-) -> pl.Trainer:
+    checkpoint: Path | None = None,
+) -> None:
+    """Train. With a `checkpoint`, save it after each epoch, and go on from it if it is there."""
     # Lightning's banners and tips would bury the progress bar.
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="pytorch_lightning")
-    gpus = torch.accelerator.device_count() if torch.accelerator.is_available() else 0
-    if hardware.accelerator == "gpu" and hardware.devices > gpus:
-        raise LipscribeError(
-            f"params.yaml: hardware: there are {gpus} GPUs. Ask for fewer, or for cpu."
-        )
     keep_freed_memory()
-    precision = hardware.precision
-    if precision == "auto":
-        precision = "bf16-mixed" if has_fast_bfloat16(hardware.accelerator) else "32-true"
-    return pl.Trainer(
-        accelerator=hardware.accelerator,
+    hardware = module.hardware
+    trainer = pl.Trainer(
+        accelerator=accelerator_for(hardware),
         devices=hardware.devices,
         strategy="ddp" if hardware.devices > 1 else "auto",
-        precision=precision,
+        precision=precision_for(hardware),
         max_epochs=epochs,
-        callbacks=[_Report(on_epoch, progress), *filter(None, [checkpoints])],
+        callbacks=[
+            _Report(on_epoch, progress),
+            *([_Checkpoints(checkpoint)] if checkpoint else []),
+        ],
         enable_checkpointing=False,
         logger=False,
         enable_progress_bar=False,
@@ -115,3 +124,10 @@ def make_trainer(
         num_sanity_val_steps=0,
         use_distributed_sampler=False,
     )
+    saved = checkpoint if checkpoint and checkpoint.exists() else None
+    if saved:
+        print("Resuming an interrupted training.")
+    try:
+        trainer.fit(module, ckpt_path=saved, weights_only=True)
+    except SIGTERMException:
+        raise Terminated from None  # Lightning's own would end the program as if all were well.

@@ -1,1 +1,0 @@
-"""Stored crops, phoneme clips, splits, batches and augmentation."""

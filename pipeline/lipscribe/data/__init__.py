@@ -1,0 +1,1 @@
+"""The crop store, utterances, splits and views."""

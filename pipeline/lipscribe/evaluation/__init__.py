@@ -1,0 +1,1 @@
+"""Metrics, intervals, the report and its figures."""

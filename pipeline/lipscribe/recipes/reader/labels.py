@@ -1,0 +1,50 @@
+"""What the reader should say at each moment of an aligned video."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lipscribe.data.dataset import Dataset
+from lipscribe.data.tables import TICKS_PER_FRAME, Sound
+from lipscribe.phonetics.phonemes import UNITS, unit_in_word
+
+OTHER_WORD = 1
+_LEAST_EXAMPLES, _MOST_WORDS = 4, 500
+
+
+def sound_counts(data: Dataset) -> NDArray[np.int64]:
+    """How many ticks of the timed training videos each of the corpus's sounds fills."""
+    tables, counts = data.tables, np.zeros(len(data.tables.sounds), np.int64)
+    videos = tables.videos[data.is_in("train") & tables.videos["is_timed"]]
+    for first, frames in videos[["first_tick", "frames"]].tolist():
+        np.add.at(counts, tables.ticks[first : first + frames * TICKS_PER_FRAME], 1)
+    return counts
+
+
+def frequent_words(data: Dataset) -> tuple[list[str], list[str]]:
+    """The word units, and the words, that are seen often enough for outputs of their own."""
+    tables = data.tables
+    is_used = (data.is_in("train") & tables.videos["is_timed"])[tables.words["video"]]
+    counts = np.bincount(tables.words["word"][is_used])
+    commonest = np.argsort(-counts, kind="stable")[:_MOST_WORDS]
+    words = {tables.vocabulary[n] for n in commonest if counts[n] >= _LEAST_EXAMPLES}
+    seen = (tables.sounds[n] for n in sound_counts(data).nonzero()[0])
+    return sorted(unit_in_word(*sound) for sound in seen if sound.word in words), sorted(words)
+
+
+def label_table(
+    sounds: Sequence[Sound], word_units: Sequence[str], words: Sequence[str]
+) -> NDArray[np.int16]:
+    """(sounds, 3): each sound's phoneme, word unit and word. Silence is 0 in each."""
+    unit_labels = {unit: number for number, unit in enumerate(word_units, OTHER_WORD + 1)}
+    word_labels = {word: number for number, word in enumerate(words, OTHER_WORD + 1)}
+    rows = [
+        (
+            UNITS.index(sound.phoneme),
+            unit_labels.get(unit_in_word(*sound), OTHER_WORD),
+            word_labels.get(sound.word, OTHER_WORD),
+        )
+        for sound in sounds[1:]
+    ]
+    return np.array([(0, 0, 0), *rows], np.int16)

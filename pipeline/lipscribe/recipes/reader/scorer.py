@@ -1,0 +1,48 @@
+"""The reader as a function from a video's crops to the scores that the word search reads."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from lipscribe.data.dataset import Dataset
+from lipscribe.data.views import plain_view
+from lipscribe.phonetics.phonemes import UNITS, Units
+from lipscribe.recipes.prior import prior_correction
+from lipscribe.recipes.reader.labels import OTHER_WORD, label_table, sound_counts
+from lipscribe.recipes.reader.network import SentenceReader
+
+
+class ReaderScorer(nn.Module):
+    """What a model folder runs: members, of which every second sees a mirror, and heads joined."""
+
+    def __init__(self, network: SentenceReader, data: Dataset, prior_weight: float) -> None:
+        super().__init__()
+        self.network, self.margin = network, data.crops.region.margin
+        if data.tables.videos["is_timed"][data.is_in("train")].mean() < 0.5:
+            self.units = Units("ctc")
+            return
+        shape, counts = network.shape, sound_counts(data)
+        self.units = Units("frames", [*UNITS, *shape.word_units])
+        table = label_table(data.tables.sounds, shape.word_units, shape.words)
+        self.corrections = [
+            prior_correction(np.bincount(labels, counts, classes), 0, prior_weight)
+            for labels, classes in zip(table.T, network.classes[1:], strict=True)
+        ]
+        parts = [unit.split("/") for unit in shape.word_units]
+        self.phoneme_of = torch.tensor([UNITS.index(p) for _, _, p in parts], dtype=torch.long)
+        words = [shape.words.index(word) + OTHER_WORD + 1 for word, _, _ in parts]
+        self.word_of = torch.tensor(words, dtype=torch.long)
+
+    def forward(self, crops: Tensor) -> Tensor:
+        video = plain_view(crops[:, None].float(), self.margin, self.network.size).transpose(0, 1)
+        views = [video.flip(-1) if n % 2 else video for n in range(self.network.shape.members)]
+        ctc, *framewise = (
+            torch.cat(head).mean(0) for head in zip(*self.network(views), strict=True)
+        )
+        if self.units.topology == "ctc":
+            return ctc
+        phonemes, units, words = map(torch.add, framewise, self.corrections)
+        if not len(self.word_of):
+            return phonemes
+        own = phonemes[:, self.phoneme_of] + units[:, OTHER_WORD + 1 :] + words[:, self.word_of]
+        return torch.cat([phonemes, own / 3], dim=1)  # (time, units)

@@ -1,0 +1,91 @@
+"""The `reader` section of params.yaml."""
+
+from pathlib import Path
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from lipscribe import layout
+from lipscribe.errors import LipscribeError
+from lipscribe.layout import Project
+from lipscribe.recipes.recipe import Objective, Recipe
+from lipscribe.settings import Count, NonNegative, Positive, RecipeSettings, Share, Size
+
+
+class ReaderSettings(RecipeSettings):
+    section: ClassVar[str] = "reader"
+
+    start_from: Path | None = None
+    channels: Annotated[int, Field(ge=1, le=256)] = 16
+    hidden: Size = 128
+    members: Annotated[int, Field(ge=1, le=16)] = 4
+    dropout: Share = 0.1
+
+    # Without `steps`: least_steps + steps_per_minute * (minutes of video) ** 0.75.
+    steps: Count | None = None
+    least_steps: Count = 400
+    steps_per_minute: NonNegative = 65
+    batch_size: Size = 20
+    window: Annotated[int, Field(ge=8, le=1000)] = 32
+    learning_rate: Positive = 0.01
+    weight_decay: NonNegative = 0.15
+    warm_up_steps: Count = 60
+    # The last share of the steps, over which the learning rate falls to nothing.
+    cool_down: Annotated[float, Field(gt=0, le=1)] = 0.7
+    # Adapting scales the learning rate and least_steps by these, to keep what the model knows.
+    adapting_rate: Positive = 0.2
+    adapting_steps: Positive = 0.25
+
+    # The losses' weights. All but CTC need times.
+    ctc_weight: NonNegative = 0.3
+    phoneme_weight: NonNegative = 0.7
+    word_unit_weight: NonNegative = 0.3
+    word_weight: NonNegative = 0.3
+    whole_word_weight: NonNegative = 2.0
+    # How much of a class's head start from being common is taken back when reading.
+    prior_weight: NonNegative = 0.5
+
+    # The chance that a window's next word comes from another video, and that it is any word.
+    splice: Share = 0.6
+    reorder: Share = 0.2
+    # The shares of clips that are: not built around a word; frozen throughout; frozen for a
+    # while; partly hidden; not blended in time; heavily compressed.
+    unspliced: Share = 0.12
+    still: Share = 0.03
+    paused: Share = 0.06
+    occluded: Share = 0.05
+    judder: Share = 0.25
+    compressed: Share = 0.2
+    speed: Share = 0.15
+    shift: Share = 0.06
+    zoom: Share = 0.08
+    tilt: Share = 0.05
+
+    def starting_model(self, project: Project) -> Path | None:
+        if self.start_from is None:
+            return None
+        folder = project.locate(self.start_from)
+        if folder.resolve().is_relative_to((project / layout.READER).resolve()):
+            raise LipscribeError(
+                f"{self.start_from}: training writes its result here. Start from a copy of it."
+            )
+        if not folder.is_dir():
+            raise LipscribeError(
+                f"{self.start_from}: no such folder. Set reader.start_from to a model folder, "
+                "or to null."
+            )
+        return folder
+
+
+RECIPE = Recipe(
+    "reader",
+    ReaderSettings,
+    stage="train_reader",
+    weights=layout.MODELS / "reader_weights",
+    objective=Objective("wer", "minimize"),
+    watched=Objective("loss", "minimize"),
+    measures=("wer", "best_guess_wer"),
+    scored_with=("language",),
+    scored_files=(layout.LANGUAGE,),
+    packaged=layout.READER,
+)
