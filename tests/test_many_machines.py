@@ -8,12 +8,10 @@ from uuid import uuid4
 import mlflow
 import pytest
 
-from helpers import configure, read, run, runs, serving
-from lipscribe.clips.dataset import Dataset
-from lipscribe.networks.stcnn import STCNN
-from lipscribe.networks.weights import WEIGHTS, load_weights
-from lipscribe.settings import load_settings
-from lipscribe.training.phoneme_results import PhonemeResults
+from helpers import configure, read, run, runs, serving, settings_of
+from lipscribe.data.dataset import Dataset
+from lipscribe.recipes.stcnn import scoring, training
+from lipscribe.training.weights import WEIGHTS, load_weights
 
 POSTGRES = os.environ.get("LIPSCRIBE_TEST_POSTGRES")
 
@@ -49,7 +47,7 @@ def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_
         assert password not in repr((outputs, found))
 
 
-def test_two_ranks_report_what_one_process_finds_with_the_same_weights(project, monkeypatch):
+def test_two_ranks_report_what_one_process_finds_with_the_same_weights(project):
     configure(
         project, hardware__accelerator="cpu", hardware__devices=2, hardware__precision="32-true"
     )
@@ -58,12 +56,13 @@ def test_two_ranks_report_what_one_process_finds_with_the_same_weights(project, 
     for stage in ("train", "train_reader"):
         run(project, "lipscribe", "stage", stage, GLOO_SOCKET_IFNAME="lo")
     assert len(runs(project)) == before + 2
-    monkeypatch.chdir(project)
-    data, settings = Dataset.load(), load_settings().train
-    network = load_weights(STCNN(settings, len(data.classes)), project / "models/stcnn" / WEIGHTS)
+    settings = settings_of(project)
+    data = Dataset.load(settings.project)
+    network = load_weights(training.build(data, settings), project / "models/stcnn" / WEIGHTS)
     reported = read(project / "models/stcnn/history.json")[-1]
-    for name, value in PhonemeResults.of_network(network, data, settings, "val").top_k().items():
-        assert reported[f"val/{name}"] == pytest.approx(value, abs=1e-9)
+    found = scoring.score(network, data, settings, {"val"})
+    for name in ("val/top1", "val/top3", "val/top5"):
+        assert reported[name] == pytest.approx(found[name], abs=1e-9)
 
 
 def test_data_models_and_runs_reach_a_clone_through_a_remote(project, examples, tmp_path):

@@ -1,1 +1,1 @@
-"""MLflow runs, Optuna sweeps and figures."""
+"""Runs, models and the dashboard, with MLflow."""

@@ -11,7 +11,8 @@ from contextlib import suppress
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.tracking.store import open_store, tracking_uri
+from lipscribe.layout import Project
+from lipscribe.tracking.store import open_store
 
 
 def _listening(port: int) -> bool:
@@ -26,12 +27,12 @@ def _show(server: str, experiment: str, browser: bool) -> None:
         webbrowser.open(url)
 
 
-def serve_dashboard(port: int, browser: bool) -> None:
-    if not (
-        layout.PARAMS.exists() or layout.MLRUNS.exists() or "MLFLOW_TRACKING_URI" in os.environ
-    ):
+def serve_dashboard(project: Project, port: int, browser: bool) -> None:
+    is_project = (project / layout.PARAMS).exists() or project.mlruns.exists()
+    if not (is_project or "MLFLOW_TRACKING_URI" in os.environ):
         raise LipscribeError(f"{layout.MLRUNS}: not found. Go to a project folder first.")
-    experiment, uri = open_store(), tracking_uri()
+    store = open_store(project)
+    experiment, uri = store.experiment, store.uri
     if uri.startswith("http"):
         _show(uri, experiment, browser)
         return
@@ -48,7 +49,7 @@ def serve_dashboard(port: int, browser: bool) -> None:
     ]
     settings = {
         "MLFLOW_BACKEND_STORE_URI": uri,
-        "MLFLOW_ARTIFACTS_DESTINATION": str(layout.MLRUNS.resolve() / "artifacts"),
+        "MLFLOW_ARTIFACTS_DESTINATION": str(store.folder / "artifacts"),
         # Background jobs serve LLM features, and each is a process.
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "MLFLOW_ENABLE_AI_GATEWAY": "false",
