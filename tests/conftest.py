@@ -3,19 +3,28 @@ import shutil
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
 import pytest
 import torch
 from filelock import FileLock
 from hypothesis import settings
 
-from helpers import configure, read, run
-from lipscribe import Reader, layout
-from lipscribe.corpora.manifest import read_manifest
-from lipscribe.settings import load_settings
+from helpers import configure, run
+from lipscribe import Project, Reader, layout
+from lipscribe.corpora import demo
+from lipscribe.params import Params
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
 torch.set_num_threads(1)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -28,10 +37,10 @@ def trained(tmp_path_factory, worker_id):
         if not folder.exists():
             run(shared, "lipscribe", "init", folder)
             configure(
-                folder, corpus__demo_videos=60, train__epochs=3, train__frames=4, train__filters=4
+                folder, corpus__demo_videos=72, train__epochs=4, train__frames=4, train__filters=4
             )
             configure(
-                folder, reader__steps=150, reader__channels=8, reader__hidden=64, reader__members=2
+                folder, reader__steps=300, reader__channels=8, reader__hidden=64, reader__members=1
             )
             run(folder, "dvc", "repro")
     assert (folder / "reports/metrics.json").exists()
@@ -52,22 +61,28 @@ def reader(trained):
 class Example(NamedTuple):
     video: Path
     text: str
+    word_frames: list[list[int]]
 
 
 @pytest.fixture(scope="session")
-def examples(trained):
-    """Videos that the model was not trained on."""
-    held_out = read(trained / layout.SPLIT)["test"]
-    return [
-        Example(trained / "data/fetched/demo" / found.video, " ".join(found.words))
-        for found in read_manifest(trained / layout.MANIFEST)
-        if found.id in held_out
-    ]
+def examples(tmp_path_factory):
+    """New videos of the clearest face, in the `folder` layout, whose words have no look-alikes."""
+    folder, found = tmp_path_factory.mktemp("examples") / "face1", []
+    folder.mkdir()
+    for number, text in enumerate(
+        ["open blue chairs o", "show white chairs f", "move yellow chairs o"]
+    ):
+        rng, video = np.random.default_rng(1000 + number), folder / f"{number}.mp4"
+        words, phonemes = demo.speak(text.split(), rng)
+        demo.film(video, demo.SPEAKERS["face1"], phonemes, words[-1].end + 0.5, rng)
+        video.with_suffix(".txt").write_text(text)
+        found.append(Example(video, text, [[round(25 * t) for t in word[1:]] for word in words]))
+    return found
 
 
-@pytest.fixture(scope="session")
-def defaults():
-    return load_settings(layout.TEMPLATE / layout.PARAMS)
+@pytest.fixture
+def defaults(tmp_path):
+    return Params(project=Project(tmp_path, tmp_path))
 
 
 @pytest.fixture

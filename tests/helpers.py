@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -14,7 +15,8 @@ from pathlib import Path
 import av
 import mlflow
 
-from lipscribe.settings import write_settings
+from lipscribe import Project
+from lipscribe.params import load_settings, write_settings
 from lipscribe.video.decode import pictures
 
 ROOT = Path(__file__).parents[1]
@@ -23,7 +25,8 @@ ROOT = Path(__file__).parents[1]
 def environment(**extra):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     own = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
-    return own | {"PATH": path, "OMP_NUM_THREADS": "1"} | extra
+    wanted = own | {"PATH": path, "OMP_NUM_THREADS": "1"} | extra
+    return {key: value for key, value in wanted.items() if value is not None}
 
 
 def run(folder, *command, fails=False, **extra):
@@ -41,10 +44,14 @@ def run(folder, *command, fails=False, **extra):
 
 
 @contextmanager
-def running(folder, *command, **extra):
+def running(folder, *command, stderr=None, **extra):
     """A process that is killed, with its children and without warning, when the block ends."""
     process = subprocess.Popen(
-        list(map(str, command)), cwd=folder, env=environment(**extra), start_new_session=True
+        list(map(str, command)),
+        cwd=folder,
+        env=environment(**extra),
+        stderr=stderr,
+        start_new_session=True,
     )
     try:
         yield process
@@ -78,7 +85,11 @@ def serving(folder, *command, **extra):
 
 
 def configure(project, **changes):
-    write_settings(project / "params.yaml", {k.replace("__", "."): v for k, v in changes.items()})
+    write_settings(Project.find(project), {k.replace("__", "."): v for k, v in changes.items()})
+
+
+def code_in(markdown, language):
+    return re.findall(rf"(?s)```{language}\n(.*?)```", markdown)
 
 
 def read(path):
@@ -86,7 +97,13 @@ def read(path):
 
 
 def stages_run(result):
-    return [line.split("'")[1] for line in result.output.splitlines() if "Running stage" in line]
+    """Other than the one that always runs."""
+    lines = [line for line in result.output.splitlines() if "Running stage" in line]
+    return [line.split("'")[1] for line in lines if "fingerprint" not in line]
+
+
+def settings_of(project):
+    return load_settings(Project.find(project))
 
 
 def client(project):

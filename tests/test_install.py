@@ -3,8 +3,12 @@
 import os
 import sys
 import sysconfig
+from pathlib import Path
+
+import pytest
 
 from helpers import ROOT, configure, read, run
+from lipscribe import __version__
 
 
 def test_the_wheel_inits_trains_sweeps_and_transcribes(tmp_path):
@@ -27,10 +31,12 @@ def test_the_wheel_inits_trains_sweeps_and_transcribes(tmp_path):
     path = {"PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}"}
     project = tmp_path / "project"
     run(tmp_path, "lipscribe", "init", project, **path)
-    assert (project / "pipeline/lipscribe").resolve().is_relative_to(packages)
-    assert (project / "pipeline/lipscribe/studio/page/index.html").exists()
+    assert (packages / "lipscribe/studio/page/index.html").exists()
+    assert (project / "notebooks/read_sweeps.ipynb").exists()
+    assert run(project, "lipscribe", "--version", **path).stdout == f"lipscribe {__version__}\n"
     configure(project, corpus__demo_videos=16, train__epochs=1, reader__steps=10)
-    run(project, python, "-m", "dvc", "repro", **path)
+    output = run(project, python, "-m", "dvc", "repro", **path).output
+    assert "can read almost nothing" in output and "Try `lipscribe transcribe" not in output
     assert read(project / "reports/metrics.json")["videos"]["train"] == 8
     run(
         project,
@@ -47,3 +53,18 @@ def test_the_wheel_inits_trains_sweeps_and_transcribes(tmp_path):
     assert (
         video in run(project, "lipscribe", "transcribe", video, "--format", "json", **path).stdout
     )
+
+
+def test_the_newest_python_and_libraries_read_a_video_and_run_stages(tmp_path, reader, examples):
+    if not (programs := os.environ.get("LIPSCRIBE_TEST_NEWEST")):
+        pytest.skip(
+            "LIPSCRIBE_TEST_NEWEST names no environment; `make .venv-newest/installed` makes one"
+        )
+    lipscribe = Path(programs, "bin/lipscribe")
+    found = run(tmp_path, lipscribe, "transcribe", examples[0].video, "--model", reader.folder)
+    assert found.stdout.strip() == examples[0].text
+    run(tmp_path, lipscribe, "init", ".")
+    configure(tmp_path, corpus__demo_videos=16)
+    path = f"{lipscribe.parent}{os.pathsep}{os.environ['PATH']}"
+    run(tmp_path, lipscribe.with_name("dvc"), "repro", "split", PATH=path)
+    assert len(read(tmp_path / "data/split.json")["train"]) == 8

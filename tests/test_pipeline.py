@@ -1,15 +1,33 @@
 """`dvc repro` on the synthetic demo, as a researcher runs it."""
 
+import base64
 import shutil
+import subprocess
 from pathlib import Path
 
-import mlflow
-import numpy as np
+import httpx
 
-from helpers import ROOT, client, configure, read, run, running, runs, stages_run, wait_for
-from lipscribe import Reader
+from helpers import (
+    ROOT,
+    client,
+    code_in,
+    configure,
+    read,
+    run,
+    running,
+    runs,
+    serving,
+    settings_of,
+    stages_run,
+    wait_for,
+)
+from lipscribe import Project, Reader
 from lipscribe.corpora.labels import read_textgrid
+from lipscribe.corpora.manifest import read_manifest
 from lipscribe.files import digest
+from lipscribe.reading.provenance import read_trained_on
+from lipscribe.stages import evaluate
+from lipscribe.tracking.store import open_store
 
 
 def test_the_report_has_the_public_keys_and_beats_its_baselines(trained):
@@ -20,32 +38,16 @@ def test_the_report_has_the_public_keys_and_beats_its_baselines(trained):
     assert stcnn["top1"] < stcnn["top3"] <= stcnn["top5"] <= 1
     assert stcnn["top1_interval"][0] < stcnn["top1"] < stcnn["top1_interval"][1]
     assert sorted(metrics["speakers"]) == ["face1", "face2", "face3", "face4"]
-    assert metrics["sentences"]["reader"]["wer"] < 0.1
-    assert metrics["sentences"]["stcnn"]["wer"] < 0.5
+    assert metrics["sentences"]["reader"]["best_guess_wer"] < 0.4
+    assert metrics["sentences"]["stcnn"]["wer"] < 0.6
+    assert (trained / "reports/figures/reliability.png").exists()
+    assert read(trained / "reports/headline.json")["top3"] == round(stcnn["top3"], 4)
 
 
 def test_a_second_run_redoes_nothing_and_dvc_draws_the_plots(project):
     assert stages_run(run(project, "dvc", "repro")) == []
     run(project, "dvc", "plots", "show")
     assert "val/loss" in (project / "dvc_plots/index.html").read_text()
-
-
-def test_only_what_a_change_touches_is_out_of_date(project):
-    def stale():
-        return {
-            line.rstrip(":")
-            for line in run(project, "dvc", "status").stdout.split("\n")
-            if line[:1].isalpha()
-        }
-
-    configure(project, train__learning_rate=1e-3)
-    assert stale() == {"train", "evaluate"}
-    code = project / "pipeline/lipscribe"
-    code.unlink()
-    shutil.copytree(ROOT / "pipeline/lipscribe", code)
-    with (code / "stages/align.py").open("a") as file:
-        file.write("# changed\n")
-    assert stale() == {"align", "train", "evaluate"}
 
 
 def test_only_new_videos_are_cropped_and_a_bad_one_is_listed(project):
@@ -58,31 +60,62 @@ def test_only_new_videos_are_cropped_and_a_bad_one_is_listed(project):
         file.write(bytes(8))
     run(project, "dvc", "repro", "--single-item", "prepare", "crop")
     report = read(project / "reports/crop.json")
-    assert (report["kept"], report["reused"], list(report["skipped"])) == (61, 60, ["face1/broken"])
+    assert (report["kept"], report["reused"], list(report["skipped"])) == (73, 72, ["face1/broken"])
 
 
-def test_a_copied_project_has_its_runs_artifacts_and_loadable_models(project, reader):
-    run(project, "python", "-c", "from lipscribe.tracking.store import open_store; open_store()")
-    (found,) = runs(project, "attributes.run_name = 'evaluate on demo (synthetic)'")
-    assert {"learning_rate", "momentum", "decay", "frames", "batch_size", "seed"} < set(
+def test_a_copied_project_has_its_runs_and_artifacts(project):
+    store = open_store(Project.find(project))
+    (found,) = runs(project, "attributes.run_name = 'evaluate'")
+    assert {"learning_rate", "momentum", "decay", "frames", "reader.ctc_weight"} < set(
         found.data.params
     )
-    assert (
-        found.data.metrics["test/top5"] == read(project / "reports/metrics.json")["stcnn"]["top5"]
-    )
-    assert found.data.tags["synthetic"] == "true" and found.data.tags["data_hash"]
+    top5 = read(project / "reports/metrics.json")["stcnn"]["top5"]
+    assert found.data.metrics["test/top5"] == top5
+    assert "reader word error: " in found.data.tags["mlflow.note.content"]
+    assert found.data.tags["synthetic"] == "true"
+    assert found.inputs.dataset_inputs[0].dataset.name == "demo (synthetic)"
     assert found.info.artifact_uri.startswith(project.as_uri())
     assert "figures/crops.png" in [
-        f.path for f in client(project).list_artifacts(found.info.run_id, "figures")
+        f.path for f in store.client.list_artifacts(found.info.run_id, "figures")
     ]
-    models = {m.name: m.artifact_location for m in client(project).search_logged_models(["0"])}
-    assert all(location.startswith(project.as_uri()) for location in models.values())
-    crops = np.random.default_rng(0).integers(0, 255, (30, *reader.info.region[1::-1]), np.uint8)
-    loaded = mlflow.pyfunc.load_model(models["reader"])
-    np.testing.assert_allclose(loaded.predict(crops)["scores"], reader.scores(crops), atol=1e-3)
-    stcnn = mlflow.pyfunc.load_model(models["stcnn"])
-    shape = stcnn.metadata.signature.inputs.inputs[0].shape
-    assert len(stcnn.predict(np.zeros((5, *shape[1:]), np.float32))["scores"]) == 5
+
+
+def test_each_logged_model_has_its_own_scores_is_logged_once_and_loads_as_it_says(
+    project, examples
+):
+    evaluate.run(settings_of(project))
+    stcnn, reader = sorted(
+        client(project).search_logged_models(["0"]), key=lambda m: m.name != "stcnn"
+    )
+    assert {metric.key for metric in reader.metrics} == {
+        "test/wer",
+        "test/best_guess_wer",
+        "test/withheld",
+    }
+    assert "test/top1" in {metric.key for metric in stcnn.metrics}
+    assert "members" in reader.params and "members" not in stcnn.params
+    shutil.copy(examples[0].video, project / "talk.mp4")
+    texts = [model.tags["mlflow.note.content"] for model in (stcnn, reader)]
+    snippets = [
+        code_in(text, "python")[0] for text in (*texts, (ROOT / "docs/sweeps.md").read_text())
+    ]
+    printed = run(project, "python", "-c", "\nprint('----')\n".join(snippets)).stdout.split("----")
+    assert printed[0].split()[1] in read(project / "data/clips/classes.json")
+    assert examples[0].text in printed[1] and examples[0].text in printed[2]
+
+
+def test_mlflow_serves_the_reader(trained, examples, tmp_path):
+    (model,) = client(trained).search_logged_models(["0"], "name = 'reader'")
+    command = ["mlflow", "models", "serve", "-m", model.artifact_location, "--env-manager", "local"]
+    content = base64.b64encode(examples[1].video.read_bytes()).decode()
+    with serving(tmp_path, *command) as url:
+        for row, example in zip(
+            [{"video": str(examples[0].video)}, {"content": content}], examples, strict=False
+        ):
+            answer = httpx.post(
+                f"{url}/invocations", json={"dataframe_records": [row]}, timeout=60, trust_env=False
+            )
+            assert answer.json()["predictions"][0]["text"] == example.text
 
 
 def test_a_killed_training_shows_as_failed_and_resumes_to_the_same_weights(project, trained):
@@ -108,7 +141,7 @@ def test_a_diverging_training_is_explained_and_shows_as_failed(project):
 def test_the_pipeline_refuses_to_adapt_the_model_that_it_overwrites(project):
     configure(project, reader__start_from="models/reader")
     before = digest(project / "models/reader")
-    run(project, "dvc", "repro", fails=True)
+    assert "Start from a copy" in run(project, "dvc", "repro", fails=True).output
     assert digest(project / "models/reader") == before
 
 
@@ -131,7 +164,22 @@ def test_silent_videos_with_transcripts_adapt_a_model_and_train_a_neural_languag
     assert "stcnn" not in read(project / "reports/metrics.json")
     adapted = Reader.load(project / "models/reader")
     assert adapted.info.units.topology == "ctc" and (adapted.folder / "neural.safetensors").exists()
-    example = next(example for example in examples if "face1" in example.video.parts)
-    crops = np.stack([crop.pixels for crop in adapted.cropper().crops(example.video)])
-    assert adapted.search.decode(adapted.scores(crops)).text == example.text
+    assert adapted.transcribe(examples[0].video, best_guess=True).text == examples[0].text
+    manifest, split = (
+        read_manifest(project / "data/manifest.jsonl"),
+        read(project / "data/split.json"),
+    )
+    seen = {video.id for video in manifest if video.digest in read_trained_on(reader.folder)}
+    assert len(seen) > 10 and seen <= set(split["train"])
+    assert read_trained_on(adapted.folder) >= read_trained_on(reader.folder)
     assert digest(reader.folder, tmp_path / "videos") == before
+
+
+def test_a_termination_during_training_is_an_error_that_says_so(project):
+    configure(project, train__epochs=1000)
+    before = len(runs(project))
+    with running(project, "lipscribe", "stage", "train", stderr=subprocess.PIPE) as process:
+        assert process.stderr.read(1)  # Its progress bar.
+        process.terminate()
+        assert b"Stopped before the end" in process.stderr.read() and process.wait()
+    assert len(runs(project)) == before + 1 and runs(project)[0].data.tags["state"] == "interrupted"

@@ -8,7 +8,7 @@ from praatio import textgrid
 from lipscribe import LipscribeError
 from lipscribe.corpora.labels import phoneme_spans, read_table, read_textgrid, read_transcript
 from lipscribe.corpora.vidtimit import read_prompts
-from lipscribe.language.grammar import read_phrases
+from lipscribe.language.phrases import read_phrases
 from lipscribe.phonetics.dictionary import look_up, read_lexicon
 from lipscribe.phonetics.spans import Span
 from lipscribe.phonetics.spelling import spoken_words

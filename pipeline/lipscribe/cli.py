@@ -1,5 +1,7 @@
 """The `lipscribe` command. Each command imports what it needs, so that all of them start fast."""
 
+import json
+import signal
 import sys
 import warnings
 from functools import partial
@@ -10,8 +12,10 @@ from typing import Annotated, Any, Literal
 import typer
 from typer import Argument, Option
 
+import lipscribe
 from lipscribe import layout
-from lipscribe.errors import LipscribeError
+from lipscribe.errors import LipscribeError, Terminated
+from lipscribe.layout import Project
 
 app = typer.Typer(
     help="Train a lip reader, and turn silent video into text.",
@@ -31,6 +35,10 @@ Overrides = Annotated[
     Option("--set", metavar="KEY=VALUE", help="Change a setting, such as train.epochs=5."),
 ]
 Model = Annotated[Path, Option(help="The model folder.")]
+Grammar = Annotated[Path | None, Option(help="Read only what this JSGF grammar allows.")]
+Phrases = Annotated[Path | None, Option(help="Read only these phrases, one a line.")]
+LanguageModel = Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")]
+Pronunciations = Annotated[Path | None, Option(help="Words for the dictionary.")]
 Port = Annotated[int, Option(min=1, max=65535, help="The port, on this machine only.")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 
@@ -45,22 +53,40 @@ def _overrides(pairs: list[str] | None) -> dict[str, Any]:
     return dict(map(parse_override, pairs or []))
 
 
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"lipscribe {lipscribe.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 @app.command()
 def init(
     folder: Annotated[Path, Argument(metavar="DIR")],
     corpus: Annotated[
-        Literal["demo", "grid", "vidtimit", "folder"] | None,
-        Option(case_sensitive=False, help="By default demo, or folder when --root is given."),
+        str | None,
+        Option(help="demo, grid, vidtimit, lrs or folder. By default demo, or folder with --root."),
     ] = None,
     root: Annotated[
         Path | None, Option(help="Where the videos are. Without it, grid and vidtimit are fetched.")
     ] = None,
 ) -> None:
-    """Make a project folder that is ready for `dvc repro`."""
-    from lipscribe.project import init_project
+    """Make a project folder that is ready for `dvc repro`, or upgrade one."""
+    from lipscribe.project.init import init_project
 
-    if kept := init_project(folder, corpus, root):
-        print(f"Left as they were: {', '.join(str(path.relative_to(folder)) for path in kept)}")
+    kept, old_pipeline = init_project(folder, corpus, root)
+    if old_pipeline:
+        print(f"Upgraded. The old dvc.yaml is kept as {old_pipeline}.")
+    elif kept:
+        print(f"Left as they were: {', '.join(map(str, kept))}")
     first = "`lipscribe studio` to record, then " if corpus == "folder" and not root else ""
     print(f"{folder} is ready. In it, run {first}`dvc repro`.")
 
@@ -75,10 +101,13 @@ def transcribe(
     output: Annotated[
         Path | None, Option(help="Write a file for each video in this folder.")
     ] = None,
-    grammar: Annotated[Path | None, Option(help="Read only what this JSGF grammar allows.")] = None,
-    phrases: Annotated[Path | None, Option(help="Read only these phrases, one a line.")] = None,
-    lm: Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")] = None,
-    pronunciations: Annotated[Path | None, Option(help="Words for the dictionary.")] = None,
+    grammar: Grammar = None,
+    phrases: Phrases = None,
+    lm: LanguageModel = None,
+    pronunciations: Pronunciations = None,
+    best_guess: Annotated[
+        bool, Option("--best-guess", help="Withhold nothing, though it may be wrong.")
+    ] = False,
     face: Annotated[
         int | None,
         Option(min=1, help="Which face, counting from the left. By default the largest."),
@@ -94,7 +123,8 @@ def transcribe(
     targets = output_paths(found, output, form) if output else {}
     language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
     failed = False
-    for result in transcribe_all(partial(Reader.load, model, **language), found, face):
+    load = partial(Reader.load, model, **language)
+    for result in transcribe_all(load, found, face=face, best_guess=best_guess):
         if isinstance(result, str):
             _say(f"Error: {result}")
             failed = True
@@ -110,13 +140,33 @@ def transcribe(
 
 
 @app.command()
+def evaluate(
+    folder: Annotated[Path, Argument(help="Videos with transcripts, in the `folder` layout.")],
+    model: Annotated[
+        list[Path] | None, Option(help="The model folder. Give two to compare them.")
+    ] = None,
+    form: Annotated[Literal["txt", "json"], Option("--format", case_sensitive=False)] = "txt",
+    grammar: Grammar = None,
+    phrases: Phrases = None,
+    lm: LanguageModel = None,
+    pronunciations: Pronunciations = None,
+) -> None:
+    """Score a model on labelled videos."""
+    from lipscribe.evaluation.labelled_videos import as_text
+
+    language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
+    result = lipscribe.evaluate(folder, model or layout.READER, **language)
+    print(json.dumps(result, indent=2) if form == "json" else as_text(result))
+
+
+@app.command()
 def studio(port: Port = 8765, model: Model = layout.READER, browser: Browser = True) -> None:
     """Record yourself, and read lips live, in a browser."""
     try:
         from lipscribe.studio.server import serve_studio
     except ModuleNotFoundError as error:
         raise LipscribeError(f"studio needs {error.name}. Install lipscribe[studio].") from None
-    serve_studio(port, model, browser)
+    serve_studio(Project.here(), port, model, browser)
 
 
 @app.command()
@@ -128,17 +178,17 @@ def sweep(
     overrides: Overrides = None,
 ) -> None:
     """Run or resume a search or a study."""
-    from lipscribe.tracking.sweep import run_sweep
+    from lipscribe.sweeps.sweep import run_sweep
 
-    run_sweep(file, trials, workers, storage, _overrides(overrides))
+    run_sweep(Project.here(), file, trials, workers, storage, _overrides(overrides))
 
 
 @app.command()
 def adopt(file: StudyPath, storage: Storage = None, overrides: Overrides = None) -> None:
     """Write a study's best settings into params.yaml."""
-    from lipscribe.tracking.sweep import adopt_best
+    from lipscribe.sweeps.sweep import adopt_best
 
-    for key, value in adopt_best(file, storage, _overrides(overrides)).items():
+    for key, value in adopt_best(Project.here(), file, storage, _overrides(overrides)).items():
         print(f"{key}: {value}")
     print(f"Written to {layout.PARAMS}. Run `dvc repro` to train with them.")
 
@@ -148,19 +198,30 @@ def dashboard(port: Port = 5000, browser: Browser = True) -> None:
     """Browse this project's runs in MLflow."""
     from lipscribe.tracking.dashboard import serve_dashboard
 
-    serve_dashboard(port, browser)
+    serve_dashboard(Project.here(), port, browser)
 
 
 @app.command(hidden=True)
 def stage(name: str) -> None:
     """Run one stage of dvc.yaml."""
-    from lipscribe.settings import load_settings
+    from lipscribe.params import load_settings
+    from lipscribe.project.upgrade import require_current
+    from lipscribe.recipes.catalogue import RECIPES
 
-    settings = load_settings()
-    import_module(f"lipscribe.stages.{name}").run(settings)
+    require_current(project := Project.here())
+    settings = load_settings(project)
+    if trains := [recipe for recipe in RECIPES.values() if recipe.stage == name]:
+        import_module("lipscribe.stages.train").run(settings, *trains)
+    else:
+        import_module(f"lipscribe.stages.{name}").run(settings)
+
+
+def _terminate(*_: object) -> None:
+    raise Terminated
 
 
 def main() -> None:
+    signal.signal(signal.SIGTERM, _terminate)
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()

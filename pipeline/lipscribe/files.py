@@ -41,6 +41,13 @@ def visible_entries(folder: Path) -> list[Path]:
     return sorted(entries, key=lambda p: re.sub(r"\d+", lambda n: n[0].zfill(20), p.name))
 
 
+def files_under(folder: Path, above: frozenset[Path] = frozenset()) -> Iterator[Path]:
+    """Every visible file, through symbolic links, but not round in a circle."""
+    if (real := folder.resolve()) not in above:
+        for entry in visible_entries(folder):
+            yield from files_under(entry, above | {real}) if entry.is_dir() else [entry]
+
+
 def digest(*paths: Path) -> str:
     """A hash of the contents of files and folders, whatever their names and places."""
     total = hashlib.sha256()
@@ -54,18 +61,32 @@ def digest(*paths: Path) -> str:
     return total.hexdigest()[:16]
 
 
+def digest_of(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def _hidden(target: Path) -> Path:
+    return target.with_name(f".partial-{uuid4().hex[:8]}-{target.name}")
+
+
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """A hidden path to write a file or folder to; it becomes `target` if nothing fails."""
     target.parent.mkdir(parents=True, exist_ok=True)
     for leftover in target.parent.glob(f".partial-????????-{glob.escape(target.name)}/"):
         shutil.rmtree(leftover, ignore_errors=True)  # A killed stage's folder, which can be large.
-    partial = target.with_name(f".partial-{uuid4().hex[:8]}-{target.name}")
+    partial = _hidden(target)
     try:
         yield partial
         if partial.is_dir() and target.is_dir():
-            shutil.rmtree(target)
-        partial.replace(target)
+            # The old folder is deleted only once the new one stands in its place.
+            old = target.replace(_hidden(target))
+            try:
+                partial.replace(target)
+            finally:
+                shutil.rmtree(old) if target.exists() else old.replace(target)
+        else:
+            partial.replace(target)
     finally:
         if partial.is_dir():
             shutil.rmtree(partial)
@@ -86,8 +107,10 @@ def read_json(path: Path) -> Any:
 
 
 def write_jsonl(path: Path, rows: Iterable[Any]) -> None:
-    write_text(path, "".join(json.dumps(row) + "\n" for row in rows))
+    with atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(row) + "\n" for row in rows)
 
 
-def read_jsonl(path: Path) -> list[Any]:
-    return [json.loads(line) for line in read_text(path).splitlines()]
+def read_jsonl(path: Path) -> Iterator[Any]:
+    with path.open(encoding="utf-8") as file:
+        yield from map(json.loads, file)

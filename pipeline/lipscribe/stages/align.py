@@ -1,4 +1,5 @@
 from lipscribe import layout
+from lipscribe.corpora.catalogue import corpus_folder
 from lipscribe.corpora.facts import read_facts
 from lipscribe.corpora.manifest import read_manifest
 from lipscribe.corpora.timing import median_edge_error, time_corpus
@@ -9,9 +10,11 @@ from lipscribe.settings import Settings
 
 
 def run(settings: Settings) -> None:
-    recordings, own, tally = read_manifest(layout.MANIFEST), read_facts().lexicon(), Tally("align")
+    project = settings.project
+    recordings, tally = read_manifest(project / layout.MANIFEST), Tally(project, "align")
+    own = read_facts(project).lexicon(project)
     keep_timit = settings.align.phonemes == "timit"
-    times = time_corpus(recordings, settings.corpus.folder, own, keep_timit, tally)
+    times = time_corpus(recordings, corpus_folder(settings), own, keep_timit, tally)
     tally.report(
         settings.max_skipped,
         without_sound=sum(not found.phonemes for found in times.values()),
@@ -27,4 +30,4 @@ def run(settings: Settings) -> None:
         for found in recordings
         if found.id in times
     )
-    write_jsonl(layout.ALIGNMENTS, rows)
+    write_jsonl(project / layout.ALIGNMENTS, rows)

@@ -1,8 +1,9 @@
 from lipscribe import layout
-from lipscribe.clips.cropping import crop_corpus
 from lipscribe.corpora.manifest import read_manifest
+from lipscribe.data.cropping import crop_corpus
 from lipscribe.settings import Settings
 
 
 def run(settings: Settings) -> None:
-    crop_corpus(read_manifest(layout.MANIFEST), settings, layout.CROPS).report(settings.max_skipped)
+    recordings = read_manifest(settings.project / layout.MANIFEST)
+    crop_corpus(recordings, settings, settings.project / layout.CROPS).report(settings.max_skipped)

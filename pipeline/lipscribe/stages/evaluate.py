@@ -1,52 +1,61 @@
-import mlflow
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lipscribe import layout
-from lipscribe.clips.dataset import Dataset
-from lipscribe.files import atomic, read_json
-from lipscribe.networks.weights import WEIGHTS, load_weights
-from lipscribe.reading.model_folder import NETWORK
-from lipscribe.reading.reader import Reader
+from lipscribe.data.dataset import Dataset
+from lipscribe.evaluation.figures import learning_curves
+from lipscribe.evaluation.report import Report
+from lipscribe.files import read_json
+from lipscribe.outputs import replacing
+from lipscribe.recipes.catalogue import RECIPES
+from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
-from lipscribe.tracking.figures import learning_curves
-from lipscribe.tracking.report import Report
-from lipscribe.tracking.runs import log_epoch, log_network, run_name, run_params, tracked
-from lipscribe.tracking.stage_runs import HISTORY
+from lipscribe.tracking.models import log_model
+from lipscribe.tracking.runs import Run, describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
-from lipscribe.training.routes import ROUTES, numbers_in
+from lipscribe.training.weights import HISTORY, WEIGHTS, load_weights
+
+
+def _add(recipe: Recipe, whole: Dataset, settings: Settings, report: Report, run: Run) -> None:
+    project, data = settings.project, recipe.subset(whole, settings)
+    network = load_weights(
+        recipe.training.build(data, settings), project / recipe.weights / WEIGHTS
+    )
+    figures = recipe.scoring.report(network, data, settings, report)
+    run.log_metrics(figures)
+    with TemporaryDirectory() as scratch:
+        folder = project / recipe.packaged if recipe.packaged else Path(scratch, recipe.name)
+        if not recipe.packaged:
+            recipe.scoring.export(network, data, settings, folder)
+        log_model(
+            run, recipe, folder, run_params(settings, recipe.section, *recipe.scored_with), figures
+        )
 
 
 def run(settings: Settings) -> None:
-    data = Dataset.load().subset(settings.subset, settings.train.seed)
-    histories = {
-        "stcnn": read_json(layout.STCNN / HISTORY),
-        "reader": read_json(layout.READER_WEIGHTS / HISTORY),
-    }
-    open_store()
-    with tracked(
-        run_name("evaluate", data), data, run_params(settings, "train", "reader", "language")
-    ):
-        with atomic(layout.REPORTS / "figures") as folder:
-            report = Report(data, settings, folder)
+    project, recipes = settings.project, list(RECIPES.values())
+    histories = {recipe.name: read_json(project / recipe.weights / HISTORY) for recipe in recipes}
+    trained = [recipe for recipe in recipes if histories[recipe.name]]
+    whole = Dataset.load(project)
+    data = whole.subset(settings, seed=0)
+    with tracked(open_store(project), "evaluate") as run:
+        describe_data(run, data)
+        run.log_params(run_params(settings, "train", "language", *(r.section for r in recipes)))
+        with replacing(project, layout.REPORTS / "figures") as folder:
+            report = Report(data, folder)
             report.add_crops()
-            report.add_reader(Reader.load(layout.READER))
-            log_network("reader", (layout.READER / NETWORK).read_bytes())
-            if histories["stcnn"]:
-                network = load_weights(
-                    ROUTES["stcnn"].build(data, settings), layout.STCNN / WEIGHTS
-                )
-                report.add_stcnn(network)
-                log_network("stcnn", ROUTES["stcnn"].export(network, data, settings))
-            for name, history in histories.items():
-                if history:
-                    report.save(learning_curves({name: history}), f"{name}_learning_curves")
-            mlflow.log_artifacts(str(folder), "figures")
-        report.write(histories["stcnn"] or histories["reader"])
-        for epoch, figures in enumerate(histories["stcnn"], 1):
-            log_epoch(epoch, {name: value for name, value in figures.items() if name != "epoch"})
-        metrics = report.metrics
-        results = {k: v for k, v in metrics.items() if isinstance(v, dict) and k != "stcnn"}
-        mlflow.log_metrics(numbers_in(metrics.get("stcnn", {}) | results, "test"))
-        mlflow.log_artifact(str(layout.REPORTS / "metrics.json"))
-        for name, table in report.tables().items():
-            mlflow.log_table(table, name)
-    print(report.headline())
+            for recipe in trained:
+                _add(recipe, whole, settings, report, run)
+                curves = learning_curves({recipe.name: histories[recipe.name]})
+                report.save(curves, f"{recipe.name}_learning_curves")
+        history = histories[trained[-1].name]
+        report.write(history)
+        for epoch, figures in enumerate(history, 1):
+            run.log_metrics({key: figures[key] for key in figures if key != "epoch"}, epoch)
+        run.log_metrics(report.numbers())
+        run.describe(report.summary())
+        for name in ("figures", "metrics.json"):
+            run.log_files(project / layout.REPORTS / name)
+        for name, table in report.tables.items():
+            run.log_table(name, table)
+    print(f"{report.summary()}\n\nMore is in reports/, and in `lipscribe dashboard`.")

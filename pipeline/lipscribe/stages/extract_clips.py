@@ -1,22 +1,23 @@
 from lipscribe import layout
-from lipscribe.clips.store import CropStore
-from lipscribe.clips.utterances import utterance_from, write_clips
 from lipscribe.corpora.manifest import read_manifest
+from lipscribe.data.store import CropStore
+from lipscribe.data.tables import write_tables
+from lipscribe.data.utterances import utterance_from
 from lipscribe.files import read_jsonl
 from lipscribe.settings import Settings
-from lipscribe.video.picture import FRAME_RATE
 
 
 def run(settings: Settings) -> None:
-    crops = CropStore(layout.CROPS)
-    times = {row["id"]: row for row in read_jsonl(layout.ALIGNMENTS)}
+    project = settings.project
+    crops = CropStore(project / layout.CROPS)
+    times = {row["id"]: row for row in read_jsonl(project / layout.ALIGNMENTS)}
     utterances = [
         utterance_from(
             times[found.id]
             | {"speaker": found.speaker, "phrase": found.phrase, "words": found.words}
-            | {"seconds": len(crops[found.id]) / FRAME_RATE}
+            | {"frames": len(crops[found.id]), "digest": found.digest, "part": found.part}
         )
-        for found in read_manifest(layout.MANIFEST)
+        for found in read_manifest(project / layout.MANIFEST)
         if found.id in times and found.id in crops.places
     ]
-    write_clips(layout.CLIPS, utterances)
+    write_tables(project / layout.CLIPS, utterances)

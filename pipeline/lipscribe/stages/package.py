@@ -1,13 +1,34 @@
 from lipscribe import layout
-from lipscribe.clips.dataset import Dataset
-from lipscribe.networks.weights import WEIGHTS, load_weights
+from lipscribe.data.dataset import Dataset
+from lipscribe.evaluation.readings import Readings
+from lipscribe.language.sources import KINDS, NEURAL
+from lipscribe.outputs import replacing
+from lipscribe.recipes.reader.packaging import package_reader
+from lipscribe.recipes.reader.settings import RECIPE
+from lipscribe.recipes.reader.training import build
 from lipscribe.settings import Settings
-from lipscribe.training.packaging import package_reader
-from lipscribe.training.reader_training import new_reader
+from lipscribe.training.weights import WEIGHTS, load_weights
+
+# A model that shows no more of the validation words than this, rightly, is of no use.
+_USELESS = 0.1
+
+
+def _verdict(validation: Readings, data: Dataset) -> str:
+    if validation.shown.rate < 1 - _USELESS:
+        return "Try `lipscribe transcribe VIDEO`."
+    return (
+        f"It can read almost nothing: its best guess has {validation.guessed.rate:.0%} of the "
+        f"validation words wrong, so it shows speech as unreadable. {len(data.split.train)} videos "
+        "were too little to learn from. Record at least ten takes of each phrase, or for free "
+        "sentences several hundred that share their words: the same face as will be read, from "
+        "the front, in good light, and aloud if you can."
+    )
 
 
 def run(settings: Settings) -> None:
-    data = Dataset.load().subset(settings.subset, settings.reader.seed)
-    network = load_weights(new_reader(data, settings), layout.READER_WEIGHTS / WEIGHTS)
-    package_reader(network, data, settings, layout.READER)
-    print(f"package: the model is in {layout.READER}. Try `lipscribe transcribe VIDEO`.")
+    project = settings.project
+    data = RECIPE.subset(Dataset.load(project), settings)
+    network = load_weights(build(data, settings), project / RECIPE.weights / WEIGHTS)
+    with replacing(project, layout.READER, reserved=[*KINDS, NEURAL]) as folder:
+        validation = package_reader(network, data, settings, folder)
+    print(f"package: the model is in {layout.READER}. {_verdict(validation, data)}")

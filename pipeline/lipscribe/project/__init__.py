@@ -1,0 +1,1 @@
+"""Making a project folder, upgrading one, and keeping its videos out of git."""

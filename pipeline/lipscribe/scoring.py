@@ -1,0 +1,62 @@
+"""`lipscribe.evaluate`: score a model on labelled videos, and log that when in a project."""
+
+from collections.abc import Sequence
+from functools import partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from lipscribe import layout
+from lipscribe.errors import LipscribeError
+from lipscribe.evaluation.labelled_videos import difference, headline, labelled_videos, read_videos
+from lipscribe.evaluation.numbers import numbers_in
+from lipscribe.files import digest_of
+from lipscribe.layout import Project
+from lipscribe.reading.model_folder import read_info
+from lipscribe.reading.reader import File, Reader
+
+
+def evaluate(
+    folder: File, model: File | Sequence[File] = layout.READER, **language: File | None
+) -> dict[str, Any]:
+    """The figures of `sentences.reader` in reports/metrics.json, with `errors` and `skipped`.
+
+    Given two models, `models` holds each one's figures, and `difference` compares them.
+    `language` is as for `Reader.load`.
+    """
+    models = [Path(model)] if isinstance(model, str | PathLike) else list(map(Path, model))
+    if len(models) not in (1, 2):
+        raise LipscribeError(f"{len(models)} models were given. Give one, or two to compare.")
+    infos = list(map(read_info, models))
+    videos, skipped = labelled_videos(Path(folder), models)
+    readings, results = [], []
+    for path, info in zip(models, infos, strict=True):
+        found, failed = read_videos(partial(Reader.load, path, **language), videos)
+        about = {"model": str(path), "synthetic": info.synthetic}
+        readings.append(found)
+        results.append(
+            about | found.figures() | {"errors": found.shown.listing(), "failed": failed}
+        )
+    if layout.PIPELINE.exists() and layout.PARAMS.exists():
+        for figures in results:
+            _log(Project.here(), Path(folder), digest_of(videos), figures, language)
+    if len(results) == 1:
+        return results[0] | {"skipped": skipped}
+    return {"models": results, "difference": difference(*readings), "skipped": skipped}
+
+
+def _log(project: Project, folder: Path, contents: str, figures: dict, language: dict) -> None:
+    import pandas as pd
+
+    from lipscribe.tracking.runs import tracked
+    from lipscribe.tracking.store import open_store
+
+    name = folder.resolve().name
+    with tracked(open_store(project), f"evaluate {name}") as run:
+        run.log_dataset(name, contents)
+        run.log_params({"model": figures["model"]} | {k: v for k, v in language.items() if v})
+        numbers = {key: value for key, value in figures.items() if key not in ("errors", "failed")}
+        run.log_metrics(numbers_in(numbers, "test"))
+        run.describe("\n".join(headline(figures)))
+        if figures["errors"]:
+            run.log_table("word_errors.json", pd.DataFrame(figures["errors"]))

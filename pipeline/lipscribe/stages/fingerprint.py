@@ -1,0 +1,90 @@
+"""For each stage, a file that changes when its own code, settings or outside inputs do.
+
+dvc.yaml then needs to name only that file, and what the earlier stages wrote.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from lipscribe import layout
+from lipscribe.corpora.catalogue import corpus_file
+from lipscribe.files import digest, digest_of, files_under, write_json
+from lipscribe.project.git import keep_videos_out
+from lipscribe.reading.provenance import TRAINED_ON
+from lipscribe.recipes.catalogue import RECIPES
+from lipscribe.recipes.recipe import Recipe
+from lipscribe.settings import Settings
+from lipscribe.sourcecode import code_digest
+
+
+class Inputs(NamedTuple):
+    """Beyond the stage's own module, and what that imports."""
+
+    settings: tuple[str, ...] = ()
+    code: Iterable[Path] = ()
+    files: Iterable[Path | None] = ()
+    other: Any = None
+
+
+def _listing(root: Path) -> Iterator[tuple]:
+    """Sizes and dates, which are quick to read, also behind symbolic links."""
+    for file in files_under(root) if root.is_dir() else ():
+        status = file.stat() if file.exists() else file.lstat()
+        yield file.relative_to(root).as_posix(), status.st_size, status.st_mtime_ns
+
+
+def _start(recipe: Recipe, settings: Settings) -> Path | None:
+    return recipe.settings.of(settings).starting_model(settings.project)
+
+
+def _inputs(settings: Settings) -> dict[str, Inputs]:
+    project, corpus, recipes = settings.project, settings.corpus, RECIPES.values()
+    module = [corpus_file(corpus.name, project.locate(corpus.name))]
+    videos = None if corpus.is_fetched else digest_of(list(_listing(project.locate(corpus.root))))
+    lists = [
+        project.locate(p) for p in (settings.split.val, settings.split.test) if isinstance(p, Path)
+    ]
+    starts = [start for recipe in recipes if (start := _start(recipe, settings))]
+    packaged = [recipe for recipe in recipes if recipe.packaged]
+    # Holding a speaker out deals the others anew.
+    subset = ("subset", "split") if settings.subset.held_out else ("subset",)
+    hardware = ("hardware.accelerator", "hardware.devices", "hardware.precision")
+    stages = {
+        "fetch": Inputs(
+            ("corpus.name", "corpus.root", "corpus.speakers", "corpus.demo_videos"), module
+        ),
+        "prepare": Inputs(("corpus", "max_skipped"), module, other=videos),
+        "align": Inputs(("align", "max_skipped"), files=[project.locate(layout.PRONUNCIATIONS)]),
+        "crop": Inputs(("crop", "max_skipped")),
+        "extract_clips": Inputs(),
+        "split": Inputs(("split",), files=[*lists, *(start / TRAINED_ON for start in starts)]),
+        "package": Inputs(
+            (*subset, *(name for r in packaged for name in (r.section, *r.scored_with))),
+            [file for recipe in packaged for file in recipe.code(settings)],
+            [project.locate(file) for recipe in packaged for file in recipe.scored_files],
+        ),
+        "evaluate": Inputs(
+            (*subset, *(recipe.section for recipe in recipes)),
+            [file for recipe in recipes for file in recipe.code(settings, "scoring", "serving")],
+        ),
+    }
+    for recipe in recipes:
+        own = (recipe.section, *subset, *hardware)
+        stages[recipe.stage] = Inputs(
+            own, recipe.code(settings, "training"), [_start(recipe, settings)]
+        )
+    return stages
+
+
+def run(settings: Settings) -> None:
+    keep_videos_out(settings)  # corpus.root may have been changed by hand.
+    trains = {recipe.stage for recipe in RECIPES.values()}
+    for stage, inputs in _inputs(settings).items():
+        fingerprint = {
+            "code": code_digest(f"stages/{'train' if stage in trains else stage}.py", *inputs.code),
+            "settings": settings.dotted(*inputs.settings),
+            "files": [digest(path) if path and path.exists() else None for path in inputs.files],
+            "other": inputs.other,
+        }
+        write_json(settings.project / layout.FINGERPRINTS / f"{stage}.json", fingerprint)

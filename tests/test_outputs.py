@@ -1,0 +1,60 @@
+"""Nothing is lost: not the last good model, and not what a user added to an output."""
+
+import pytest
+
+from helpers import read, run
+from lipscribe import Project, Reader, layout
+from lipscribe.files import atomic, digest, write_text
+from lipscribe.outputs import replacing
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
+    (tmp_path / "file").write_text("old")
+    with pytest.raises(OSError, match="full"), atomic(tmp_path / "file") as partial:
+        partial.write_text("ne")
+        raise OSError("disk full")
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("file", "old")]
+
+
+def test_our_own_files_are_replaced_and_the_users_are_kept(tmp_path):
+    def write(**files):
+        with replacing(Project(tmp_path, tmp_path), layout.REPORTS, reserved=["special"]) as folder:
+            for name, text in files.items():
+                write_text(folder / name, text)
+
+    def contents(folder):
+        return {
+            path.name: path.read_text() for path in (tmp_path / folder).rglob("*") if path.is_file()
+        }
+
+    write(same="1", changed="1", edited="1", stale="1")
+    for name in ("edited", "deep/added", "special"):
+        write_text(tmp_path / "reports" / name, "mine")
+    write(same="1", changed="2", edited="2")
+    assert contents("reports") == {"same": "1", "changed": "2", "edited": "2", "added": "mine"}
+    assert contents("backups") == {"edited": "mine", "special": "mine"}
+
+
+def test_a_failed_package_keeps_the_model_and_a_good_one_keeps_the_users_files(project, examples):
+    model, listed = project / "models/reader", project / "language/phrases.txt"
+    (model / "notes.txt").write_text("mine")
+    (model / "README.md").write_text("my card")
+    (project / "reports/figures/mine.png").write_text("mine")
+    before = digest(model)
+    listed.write_text("open qzxv")
+    output = run(project, "dvc", "repro", fails=True).output
+    assert "language/phrases.txt: unknown word 'qzxv'" in output and ".partial" not in output
+    assert digest(model) == before
+
+    listed.write_text(examples[0].text)
+    assert "backups" in run(project, "dvc", "repro").output
+    assert (
+        Reader.load(model).search.kind == "phrases"
+        and read(project / "reports/headline.json")["wer"] > 0.9
+    )
+    assert (
+        (model / "notes.txt").read_text()
+        == (project / "reports/figures/mine.png").read_text()
+        == "mine"
+    )
+    assert [path.read_text() for path in project.glob("backups/*/*/*/*")] == ["my card"]
