@@ -43,7 +43,7 @@ def test_rescoring_changes_the_winner():
 
 def test_an_ngram_settles_what_the_lips_cannot(tmp_path):
     (tmp_path / "text").write_text("My mat. My mat!\nThe bat. The bat? Qzxv")
-    with pytest.warns(UserWarning, match="qzxv"):
+    with pytest.warns(UserWarning, match="guessed.*qzxv K"):
         search = Language("lm", tmp_path / "text").search({}, Units("frames"))
     assert search.best_guess(lips("M AY B|M AE T")).text == "my mat"
     assert search.best_guess(lips("DH AH B|M AE T")).text == "the bat"

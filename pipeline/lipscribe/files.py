@@ -1,12 +1,15 @@
 """Reading users' files, and writing ours so that none is ever seen half-written."""
 
 import glob
+import gzip
 import hashlib
 import json
 import re
 import shutil
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -16,20 +19,25 @@ from lipscribe.errors import LipscribeError
 MAX_TEXT_BYTES = 100_000_000
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, errors: str = "strict") -> str:
+    opened: Any = gzip.open if path.suffix.lower() == ".gz" else open
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise LipscribeError(f"{path}: larger than the limit of 100 MB. Use a part of it.")
-        return path.read_text(encoding="utf-8-sig")
+        with opened(path, "rt", encoding="utf-8-sig", errors=errors) as file:
+            text = "".join(islice(iter(lambda: file.read(MAX_TEXT_BYTES // 100), ""), 101))
     except UnicodeDecodeError:
         raise LipscribeError(f"{path}: not UTF-8 text. Save it again as UTF-8.") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise LipscribeError(f"{path}: not gzip, or cut short. Copy it again.") from None
     except OSError as error:
         raise LipscribeError(f"{path}: {error.strerror}. Check the path.") from None
+    if len(text) > MAX_TEXT_BYTES:
+        raise LipscribeError(f"{path}: larger than the limit of 100 MB. Use a part of it.")
+    return text
 
 
-def content_lines(path: Path) -> Iterator[tuple[int, str]]:
+def content_lines(path: Path, errors: str = "strict") -> Iterator[tuple[int, str]]:
     """Numbered lines, without blank ones and `#` comments."""
-    for number, line in enumerate(read_text(path).splitlines(), 1):
+    for number, line in enumerate(read_text(path, errors).splitlines(), 1):
         if (line := line.strip()) and not line.startswith("#"):
             yield number, line
 
@@ -103,7 +111,7 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def read_json(path: Path) -> Any:
-    return json.loads(read_text(path))
+    return json.loads(path.read_bytes())
 
 
 def write_jsonl(path: Path, rows: Iterable[Any]) -> None:

@@ -2,9 +2,11 @@
 
 import math
 import re
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
@@ -17,6 +19,7 @@ START, END = "<s>", "</s>"
 MAX_GRAMS = 2_000_000
 _DISCOUNT = 0.75
 _LN_10 = math.log(10)
+_DATA, _NEVER, _ROUNDING = "\\data\\", -99 * _LN_10, 0.001
 
 
 def read_sentences(path: Path) -> list[list[str]]:
@@ -48,7 +51,7 @@ class NGram:
                 counts[len(gram)][gram] += 1
         for length in range(order, 1, -1):
             counts[length - 1].update(gram[1:] for gram in counts[length])
-        model = cls({(START,): -99 * _LN_10}, {})
+        model = cls({(START,): _NEVER}, {})
         for length, grams in enumerate(counts):
             totals: Counter[Gram] = Counter()
             for gram, count in grams.items():
@@ -66,30 +69,45 @@ class NGram:
 
     @classmethod
     def read_arpa(cls, path: Path) -> "NGram":
+        """Spellings that differ only in case are one word."""
         model, length = cls({}, {}), 0
-        for number, line in content_lines(path):
-            if line.lower() == "\\end\\" and (END,) in model.log_probabilities:
-                return model
-            if heading := re.fullmatch(r"\\(\d+)-grams:", line.lower()):
-                length = int(heading[1])
+        histories: dict[Gram, list[str]] = {}
+        for number, line in dropwhile(lambda row: row[1].lower() != _DATA, content_lines(path)):
+            if line[0] == "\\":
+                if line.lower() == "\\end\\" and (END,) in model.log_probabilities:
+                    return model
+                length = int(re.sub(r"\D", "", line) or 0)
             elif length:
-                cells = line.lower().split()
-                gram = tuple(cells[1 : length + 1])
+                cells = line.split()
                 try:
                     own, *backoff = (float(x) * _LN_10 for x in cells[:1] + cells[length + 1 :])
                 except ValueError:
                     own = math.nan
-                if len(gram) != length or not own <= 0:
+                if len(cells) <= length or not own <= _ROUNDING:
                     raise LipscribeError(
                         f"{path}, line {number}: not an ARPA {length}-gram. Fix it."
                     )
-                model.log_probabilities[gram] = own
-                model.backoffs.update((gram, weight) for weight in backoff)
+                model._add(cells[1 : length + 1], max(own, _NEVER), backoff, histories)
                 if len(model.log_probabilities) > MAX_GRAMS:
                     raise LipscribeError(
                         f"{path}: over the limit of {MAX_GRAMS} n-grams. Prune it."
                     )
         raise LipscribeError(f"{path}: the ARPA model is cut short. Copy it again.")
+
+    def _add(
+        self, words: list[str], own: float, backoff: list[float], cased: dict[Gram, list[str]]
+    ) -> None:
+        """After one history, a word's spellings add up. Between spellings of the history, the
+        likelier counts. `cased` keeps those histories that are not in lower case."""
+        gram = tuple(sys.intern(word.lower()) for word in words)
+        before = self.log_probabilities.get(gram, -math.inf)
+        is_same_history = cased.get(gram, list(gram[:-1])) == words[:-1]
+        if own > before:
+            self.backoffs.update((gram, weight) for weight in backoff)
+            if not is_same_history:
+                cased[gram] = words[:-1]
+        added = math.log1p(math.exp(-abs(own - before))) if is_same_history else 0
+        self.log_probabilities[gram] = min(0, max(own, before) + added)
 
     def arpa(self) -> str:
         rows: dict[int, list[str]] = defaultdict(list)
@@ -132,6 +150,6 @@ class NGram:
 
 def read_ngram(path: Path, order: int) -> NGram:
     """An ARPA file, or text to estimate a model of this order from."""
-    if "\\data\\" in read_text(path)[:10_000].lower():
+    if re.search(r"(?im)^\s*\\data\\\s*$", read_text(path)):
         return NGram.read_arpa(path)
     return NGram.estimate(read_sentences(path), order)

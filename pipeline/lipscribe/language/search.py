@@ -1,6 +1,6 @@
 """From phoneme scores to words. Every network uses this one search."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
@@ -29,6 +29,8 @@ Kind = Literal["grammar", "phrases", "lm"]
 FLOOR = -12.0
 # What a frame scores as speech that fits no word, and how far a silent one lags behind a pause.
 FILLER_SCORE, _FILLER_IN_SILENCE = -3.0, -0.5
+# A frame in which no unit scores better than the first, as behind a hand, fits it better.
+_IN_DOUBT, _FILLER_IN_DOUBT = -2.5, -1.0
 # A best guess must reach the end of a sentence, however badly that fits.
 _STRICT_BEAM = 200.0
 
@@ -95,7 +97,8 @@ def is_same_word(a: Part, b: Part) -> bool:
 
 
 class Search:
-    """`rescore` gives a sentence's gain in log-probability under a better language model."""
+    """`rescore` gives a sentence's gain in log-probability under a better language model, and
+    `written` has listed phrases as their user wrote them."""
 
     def __init__(
         self,
@@ -105,7 +108,9 @@ class Search:
         units: Units,
         weight: float = 1.0,
         rescore: Callable[[Sequence[str]], float] | None = None,
+        written: Mapping[tuple[str, ...], str] | None = None,
     ) -> None:
+        self.written = written or {}
         self.kind, self.lexicon, self.units = kind, lexicon, units
         self.weight, self.rescore = weight, rescore
         self._graph, self._spellings = graph, Spellings(lexicon, units)
@@ -144,7 +149,8 @@ class Decoding:
             self.push(row)
 
     def push(self, row: Scores) -> None:
-        filler = max(FILLER_SCORE, row[0] + _FILLER_IN_SILENCE)
+        filler = _FILLER_IN_DOUBT if row.max() < _IN_DOUBT else FILLER_SCORE
+        filler = max(filler, row[0] + _FILLER_IN_SILENCE)
         self._beam.push(np.fmax(np.append(row, filler), FLOOR))
 
     def so_far(self) -> Decoded:

@@ -7,20 +7,27 @@ from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import visible_entries
-from lipscribe.language.graph_cache import remembered
+from lipscribe.files import MAX_TEXT_BYTES, digest, visible_entries
 from lipscribe.language.jsgf import read_jsgf
 from lipscribe.language.ngram import read_ngram
 from lipscribe.language.phrases import read_phrases
 from lipscribe.language.search import Kind, Search
 from lipscribe.language.word_graph import PackedGraph, TooManyLinks, WordGraph
 from lipscribe.layout import Project
-from lipscribe.phonetics.dictionary import Lexicon, look_up, pronunciations
+from lipscribe.phonetics.dictionary import Lexicon, guesses, look_up, pronunciations
 from lipscribe.phonetics.phonemes import Units
+from lipscribe.user_cache import remembered
 
 GRAMMAR, PHRASES, TEXT, ARPA = "grammar.jsgf", "phrases.txt", "text.txt", "model.arpa"
-KINDS: dict[str, Kind] = {GRAMMAR: "grammar", PHRASES: "phrases", TEXT: "lm", ARPA: "lm"}
+KINDS: dict[str, Kind] = {
+    GRAMMAR: "grammar",
+    PHRASES: "phrases",
+    TEXT: "lm",
+    ARPA: "lm",
+    f"{ARPA}.gz": "lm",
+}
 NEURAL = "neural.safetensors"
+_SMALLEST_CACHED_BYTES, _MOST_GUESSES = 100_000, 300
 
 
 class Language(NamedTuple):
@@ -50,7 +57,14 @@ class Language(NamedTuple):
         folder = project.locate(layout.LANGUAGE)
         for entry in visible_entries(folder) if folder.is_dir() else ():
             known = entry.name.lower() in KINDS or entry.name == layout.PRONUNCIATIONS.name
-            if not known and entry.suffix.lower() in (".txt", ".jsgf", ".gram", ".arpa", ".lm"):
+            if not known and entry.suffix.lower() in (
+                ".txt",
+                ".jsgf",
+                ".gram",
+                ".arpa",
+                ".lm",
+                ".gz",
+            ):
                 raise LipscribeError(f"{entry}: is not used. Name it one of {', '.join(KINDS)}.")
         return cls.in_folder(folder)
 
@@ -69,23 +83,44 @@ class Language(NamedTuple):
                 f"{self.path}: has too many optional parts in a row. Use a language model instead."
             ) from None
 
+    def _remembered(self) -> PackedGraph:
+        """A large file is parsed only once."""
+        size = self.path.stat().st_size if self.path.is_file() else 0
+        if not _SMALLEST_CACHED_BYTES <= size <= MAX_TEXT_BYTES:
+            return self._packed()
+        contents = digest(self.path, layout.PACKAGE / "language", layout.PACKAGE / "phonetics")
+        return remembered(
+            "graphs", f"{self.kind}{self.order}-{contents}", self._packed, PackedGraph.load
+        )
+
     def search(self, own: Lexicon, units: Units) -> Search:
-        graph = remembered(self._packed, self.path, f"{self.kind}{self.order}")
-        words, source = set(graph.words), self.origin or self.path
-        if self.kind == "lm":
-            # Running text always holds some words that no dictionary has.
-            words = {word for word in words if pronunciations(word, own)}
-            if unknown := sorted(set(graph.words) - words - {"<unk>"}):
-                warnings.warn(
-                    f"{source}: {len(unknown)} words have no pronunciation and cannot be read, "
-                    f"such as {', '.join(unknown[:5])}.",
-                    stacklevel=1,
-                )
+        graph, source = self._remembered(), self.origin or self.path
+        words = set(graph.words) - {"<unk>"}
+        unknown = {word for word in words if not pronunciations(word, own)}
+        # A large language model's rare words are not worth the wait.
+        guessed = (
+            guesses(unknown, own) if self.kind != "lm" or len(unknown) <= _MOST_GUESSES else {}
+        )
+        if guessed:
+            listed = "; ".join(
+                f"{word} {' '.join(guessed[word][0])}" for word in list(guessed)[:10]
+            )
+            warnings.warn(
+                f"{source}: guessed how to say {len(guessed)} words: {listed}.", stacklevel=1
+            )
+        if self.kind == "lm" and (lost := sorted(unknown.difference(guessed))):
+            words.difference_update(lost)
+            warnings.warn(
+                f"{source}: {len(lost)} words have no pronunciation and cannot be read, "
+                f"such as {', '.join(lost[:5])}.",
+                stacklevel=1,
+            )
         if not words:
             raise LipscribeError(f"{source}: holds no words that can be said. Add some.")
         rescore = _Rescorer(self, self.neural) if self.neural else None
-        lexicon = look_up(words, own, source)
-        return Search(self.kind, graph, lexicon, units, self.weight, rescore)
+        lexicon = look_up(words, own | guessed, source)
+        written = read_phrases(self.path) if self.kind == "phrases" else {}
+        return Search(self.kind, graph, lexicon, units, self.weight, rescore, written)
 
 
 class _Rescorer:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-SILENCE = "SIL"
+# The second is speech whose phonemes are not known, as aligners mark it.
+SILENCE, UNKNOWN = "SIL", "SPN"
 
 VISEMES = {
     "lips closed": "P B M",
@@ -31,7 +32,7 @@ _TIMIT_FOLDS = dict(
         "BCL:B DCL:D GCL:G PCL:P TCL:T KCL:K"
     ).split()
 )
-_PAUSES = frozenset(["", "SIL", "SP", "SPN", "H#", "PAU", "EPI", "<SIL>", "<EPS>"])
+_PAUSES = frozenset(["", "SIL", "SP", "H#", "PAU", "EPI", "<SIL>", "<EPS>"])
 _VISEME_OF = {phoneme: name for name, group in VISEMES.items() for phoneme in group.split()}
 
 
@@ -47,7 +48,7 @@ def parse_label(label: str) -> str | None:
     name = label.strip().upper().rstrip("012")
     if name in _PAUSES:
         return SILENCE
-    return name if name in _VISEME_OF or name in _TIMIT_FOLDS else None
+    return name if name in _VISEME_OF or name in _TIMIT_FOLDS or name == UNKNOWN else None
 
 
 def unit_in_word(word: str, place: int, phoneme: str) -> str:

@@ -12,6 +12,9 @@ class Span(NamedTuple):
     def middle(self) -> float:
         return (self.start + self.end) / 2
 
+    def moved(self, seconds: float) -> "Span":
+        return Span(self.label, round(self.start + seconds, 4), round(self.end + seconds, 4))
+
 
 class Alignment(NamedTuple):
     """Pauses are the gaps between spans. A list is empty where its times are not known."""
