@@ -147,14 +147,14 @@ def test_from_recording_by_keyboard_to_training_to_live_and_file_captions(
         assert read(own_project / "data/split.json")["by"] == "take"
 
         page.get_by_role("link", name="Live").click()
-        expect(page.get_by_role("log")).to_contain_text(text)
+        expect(page.get_by_role("log")).to_contain_text(text.title())
         page.get_by_role("link", name="File").click()
         upload = {"name": "<img src=x>.mp4", "mimeType": "video/mp4", "buffer": video.read_bytes()}
         page.locator("#chooser").set_input_files(upload)
-        expect(page.locator("#caption")).to_have_text(text)
+        expect(page.locator("#caption")).to_have_text(text.title())
         expect(page.locator("#file-status")).to_have_text("<img src=x>.mp4")
         with page.expect_download() as download:
             page.get_by_role("link", name="Download SRT").click()
-        assert text in download.value.path().read_text()
+        assert text.title() in download.value.path().read_text()
     assert errors == []
     assert all(request.removeprefix("blob:").startswith(url) for request in requests)

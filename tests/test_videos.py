@@ -3,15 +3,19 @@
 import json
 import shutil
 import wave
+from types import SimpleNamespace
 
+import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image, ImageOps
 
 from helpers import frames_of, run, write_video
 from lipscribe import LipscribeError, Reader
 from lipscribe.video import decode
 from lipscribe.video.crop import Crop
+from lipscribe.video.picture import Pose, Window
 
 
 @pytest.fixture(scope="module")
@@ -54,6 +58,8 @@ VARIANTS = {
     ),
     "mirrored.avi": lambda f: each(np.fliplr)(f) | {"codec": "mpeg4"},
     "ten bits.mp4": lambda f: {"frames": f, "pixels": "yuv420p10le"},
+    "animated.gif": lambda f: {"frames": f, "codec": "gif", "pixels": "gray"},
+    "disc.vob": lambda f: {"frames": f, "codec": "mpeg2video"},
     "large.mp4": each(lambda x: cv2.resize(x, None, fx=5, fy=5)),
     "dim.mp4": each(lambda x: x // 4),
     "off centre \u5507.mp4": each(lambda x: placed(x, 280)),
@@ -92,6 +98,8 @@ def test_of_two_faces_one_is_followed_even_when_it_leaves(reader, examples, tmp_
     assert reader.transcribe(video, face=1).text == examples[0].text
     assert reader.transcribe(video, face=2).text == f"{examples[1].text} {examples[1].text}"
     assert reader.transcribe(video).faces == 2
+    ((since, until),) = reader.transcribe(video, face=1).unread
+    assert (since, until) == pytest.approx((length / 25, 2 * length / 25), abs=0.2)
     with pytest.raises(LipscribeError, match="2 seen"):
         reader.transcribe(video, face=3)
 
@@ -167,12 +175,61 @@ def test_subtitle_files_are_written_but_never_overwritten(trained, examples, tmp
     run(trained, *command, "--output", tmp_path)
     assert examples[0].text in next(tmp_path.rglob(f"{examples[0].video.stem}.srt")).read_text()
     assert "overwritten" in run(trained, *command, "--output", tmp_path, fails=True).stderr
+    run(trained, *command, "--output", tmp_path, "--overwrite", "--end", "0:00.2")
+    assert {path.read_text() for path in tmp_path.rglob("*.srt")} == {""}
+
+
+def test_a_time_range_is_read_on_the_files_own_clock(reader, examples, tmp_path):
+    parts = [frames_of(example.video) for example in examples]
+    video = write_video(tmp_path / "v.mp4", [frame for part in parts for frame in part])
+    start, end = len(parts[0]) / 25, (len(parts[0]) + len(parts[1])) / 25
+    (found,) = reader.transcribe(video, start=start, end=end).segments
+    assert found.text == examples[1].text
+    assert found.start == pytest.approx(reader.transcribe(video).segments[1].start, abs=0.05)
+    with pytest.raises(LipscribeError, match="no picture from 99 s"):
+        reader.transcribe(video, start=99)
+
+
+@pytest.mark.parametrize("turns", range(4))
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_every_orientation_of_a_jpeg_is_shown_as_a_viewer_shows_it(tmp_path, turns, mirrored):
+    stored = Image.fromarray(
+        np.arange(48, dtype=np.uint8).reshape(6, 8).repeat(8, 0).repeat(8, 1) * 5
+    )
+    (exif := Image.Exif())[0x0112] = 1 + 2 * turns + mirrored
+    stored.save(tmp_path / "1.jpg", exif=exif, quality=95)
+    expected = np.array(ImageOps.exif_transpose(Image.open(tmp_path / "1.jpg")))
+    (picture,), (height, width) = decode.pictures(tmp_path), expected.shape
+    shown = picture.cut(
+        Pose((width - 1) / 2, (height - 1) / 2, 1, 0), Window(width, height, width, 0)
+    )
+    assert abs(shown.astype(int) - expected).mean() < 3
+
+
+def test_a_jump_of_a_broadcasts_clock_is_no_time(frames, tmp_path):
+    times = np.arange(20) / 25 + 600 * (np.arange(20) >= 10)
+    video = write_video(tmp_path / "v.ts", frames[:20], times)
+    assert [picture.time for picture in decode.pictures(video)][-1] == pytest.approx(
+        19 / 25, abs=0.1
+    )
+
+
+def test_an_avi_that_was_written_to_a_pipe_is_whole(frames, tmp_path):
+    with (tmp_path / "v.avi").open("wb") as file:
+        pipe = SimpleNamespace(write=file.write, name="v.avi")
+        with av.open(pipe, "w") as media:
+            stream = media.add_stream(
+                "mpeg4", 25, width=frames[0].shape[1], height=frames[0].shape[0]
+            )
+            for frame in [*(av.VideoFrame.from_ndarray(f, "gray") for f in frames), None]:
+                media.mux(stream.encode(frame))
+    assert len(frames_of(tmp_path / "v.avi")) == len(frames)
 
 
 @pytest.mark.parametrize("name", ["model.json", "reader.onnx", "grammar.jsgf", "dictionary.txt"])
 def test_a_copied_model_works_and_a_damaged_one_is_named(reader, example, tmp_path, name):
     copy = shutil.copytree(reader.folder, tmp_path / "model")
     assert Reader.load(copy).transcribe(example.video).text == example.text
-    (copy / name).write_bytes(b"damaged " + (copy / name).read_bytes()[:50])
+    (copy / name).write_bytes(b"damaged file " + (copy / name).read_bytes()[:50])
     with pytest.raises(LipscribeError, match=name):
         Reader.load(copy)

@@ -1,6 +1,8 @@
 """The `lipscribe` command. Each command imports what it needs, so that all of them start fast."""
 
 import json
+import math
+import re
 import signal
 import sys
 import warnings
@@ -45,6 +47,13 @@ Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 
 def _say(message: object) -> None:
     print(message, file=sys.stderr)
+
+
+def _seconds(time: str) -> float:
+    if not re.fullmatch(r"(\d+:){0,2}\d+([.,]\d+)?", time):
+        raise LipscribeError(f"{time!r} is not a time. Write it like 90, 1:30 or 0:01:30.5.")
+    parts = reversed(time.replace(",", ".").split(":"))
+    return sum(float(part) * 60**place for place, part in enumerate(parts))
 
 
 def _overrides(pairs: list[str] | None) -> dict[str, Any]:
@@ -101,6 +110,9 @@ def transcribe(
     output: Annotated[
         Path | None, Option(help="Write a file for each video in this folder.")
     ] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace files in --output.")] = False,
+    start: Annotated[str | None, Option(help="Read from this time, such as 90 or 1:30.")] = None,
+    end: Annotated[str | None, Option(help="Read until this time.")] = None,
     grammar: Grammar = None,
     phrases: Phrases = None,
     lm: LanguageModel = None,
@@ -120,17 +132,29 @@ def transcribe(
     found = find_videos(videos)
     if form in ("srt", "vtt") and len(found) > 1 and not output:
         raise LipscribeError(f"{len(found)} videos need a subtitle file each. Add --output DIR.")
-    targets = output_paths(found, output, form) if output else {}
+    targets = output_paths(found, output, form, overwrite) if output else {}
     language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
     failed = False
     load = partial(Reader.load, model, **language)
-    for result in transcribe_all(load, found, face=face, best_guess=best_guess):
+    for result in transcribe_all(
+        load,
+        found,
+        face=face,
+        best_guess=best_guess,
+        start=_seconds(start or "0"),
+        end=_seconds(end) if end else math.inf,
+    ):
         if isinstance(result, str):
             _say(f"Error: {result}")
             failed = True
             continue
         if result.faces > 1 and not face:
             _say(f"{result.video}: shows {result.faces} faces; one was read. Choose with --face.")
+        for since, until in result.unread:
+            _say(
+                f"{result.video}: {since:.1f} to {until:.1f} s was not read: no face there is "
+                "clearly the same person's. Read it with --start and --end."
+            )
         if output:
             result.save(targets[Path(result.video)], form)
         else:

@@ -43,7 +43,7 @@ class Calibration(NamedTuple):
     # A word that fits worse than any of these is unreadable.
     most_surprise: float = 2.5
     most_unevenness: float = 3.0
-    least_presence: float = 1.5
+    least_presence: float = 1.9
     # For the log-odds that a word is right.
     confidence_weights: Sequence[float] = (*Evidence(1.7, 0, -0.15, -0.7, -0.2, -0.2), -0.8)
     # How many frames the words that training saw often usually last.

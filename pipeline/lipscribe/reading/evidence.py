@@ -14,7 +14,7 @@ SILENT = math.log(0.5)
 SHORT_PAUSE = 6
 _WORD_FRAMES = 6
 # A pause whose frames are this surprising in all hides something.
-_MOST_SURPRISE_IN_A_PAUSE = 12.0
+_MOST_SURPRISE_IN_A_PAUSE = 7.0
 
 
 class Fit:

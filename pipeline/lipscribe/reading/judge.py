@@ -14,7 +14,7 @@ from lipscribe.reading.evidence import SHORT_PAUSE, Fit
 # In a sentence that is damaged or blurred, a word must be this sure.
 _SURE = 0.9
 # A word of a listed phrase needs less proof of its own: the rest of the phrase speaks for it.
-_LISTED_PRESENCE = 0.5
+_LISTED_PRESENCE = 0.4
 
 
 class Verdict(NamedTuple):
@@ -74,7 +74,7 @@ class Judge(NamedTuple):
         shown &= fitting
         shown &= [e.unevenness <= limits.most_unevenness for e in evidence]
         is_blurred = evidence[0].sentence_surprise > limits.usual_surprise
-        if is_blurred or len(words) < len(parts) or not shown.all():
+        if is_blurred or len(words) < len(parts) or not all(fitting):
             shown &= confidence >= _SURE
         kept = list(compress(words, shown))
         misfit = fit.misfit(list(compress(words, fitting)), kept) if kept else math.inf

@@ -31,14 +31,20 @@ def find_videos(paths: Iterable[Path]) -> list[Path]:
     return [video for path in paths for video in list(under(path)) or [path]]
 
 
-def output_paths(videos: list[Path], folder: Path, suffix: str) -> dict[Path, Path]:
-    """The videos' own folder structure, under `folder`. Nothing is ever overwritten."""
+def output_paths(
+    videos: list[Path], folder: Path, suffix: str, overwrite: bool
+) -> dict[Path, Path]:
+    """The videos' own folder structure, under `folder`."""
     common = os.path.commonpath([Path(os.path.abspath(video)).parent for video in videos])
     targets: dict[Path, Path] = {}
     for video in dict.fromkeys(videos):
         target = (folder / os.path.relpath(video, common)).with_suffix(f".{suffix}")
-        if target.exists() or target in targets:
-            raise LipscribeError(f"{target}: would be overwritten. Choose another --output folder.")
+        if target in targets:
+            raise LipscribeError(f"{target}: is the name for two videos. Read them one at a time.")
+        if target.exists() and not overwrite:
+            raise LipscribeError(
+                f"{target}: would be overwritten. Add --overwrite, or choose another --output."
+            )
         targets[target] = video
     return {video: target for target, video in targets.items()}
 

@@ -1,5 +1,6 @@
 """A saved model, ready to read."""
 
+import math
 from os import PathLike
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from lipscribe.reading import model_folder
 from lipscribe.reading.segmenter import Segmenter
 from lipscribe.reading.stream import Stream
 from lipscribe.reading.transcript import Segment, Transcript
-from lipscribe.video.crop import Crop, Cropper
+from lipscribe.video.crop import BRIDGE, Crop, Cropper
 from lipscribe.video.picture import Grey
 
 File = str | PathLike[str]
@@ -80,17 +81,29 @@ class Reader:
         return list(self.stream(best_guess=best_guess).read(map(Crop, range(len(crops)), crops)))
 
     def transcribe(
-        self, video: File, face: int | None = None, threads: int = 0, best_guess: bool = False
+        self,
+        video: File,
+        face: int | None = None,
+        threads: int = 0,
+        best_guess: bool = False,
+        start: float = 0,
+        end: float = math.inf,
     ) -> Transcript:
         """Read a video file or a folder of frames.
 
         `face` counts from 1 at the left; the default is the largest. `threads` decode the video,
         and 0 lets FFmpeg choose. With `best_guess`, unreadable segments have words too.
+        `start` and `end` choose a part, in seconds; times still count from the file's start.
         """
         if face is not None and face < 1:
             raise LipscribeError(f"face {face} does not exist. Count from 1, at the left.")
+        if not 0 <= start < end:
+            raise LipscribeError(
+                f"{start:g} to {end:g} s is no part of a video. Start before the end."
+            )
         cropper = self.cropper(face)
         segments = list(
-            self.stream(best_guess=best_guess).read(cropper.crops(Path(video), threads))
+            self.stream(best_guess=best_guess).read(cropper.crops(Path(video), threads, start, end))
         )
-        return Transcript(str(video), segments, cropper.follower.most_faces)
+        unread = [(round(a, 2), round(b, 2)) for a, b in cropper.follower.unread if b - a > BRIDGE]
+        return Transcript(str(video), segments, cropper.follower.most_faces, unread)

@@ -1,6 +1,7 @@
 """Cutting a stream of scores into utterances, and reading each as its frames arrive."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile
 
 import numpy as np
@@ -116,7 +117,10 @@ class Segmenter:
                 found += self._guessed(sentence, fit)
             else:
                 found += segments_of(sentence, fit.decoded, self._first_frame)
-        return found
+        return [
+            replace(s, written=self._search.written.get(tuple(s.text.split()), s.text))
+            for s in found
+        ]
 
     @staticmethod
     def _joined(sentences: list[Sentence]) -> list[Sentence]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Literal
 
 from lipscribe.files import write_text
+from lipscribe.reading.subtitles import CUE_LETTERS, Cue, subtitles
 
 Format = Literal["txt", "json", "srt", "vtt"]
 UNREADABLE = "[unreadable]"
-_CUE_LETTERS = 42
 
 
 @dataclass(frozen=True)
@@ -40,10 +40,12 @@ class Segment:
     alternatives: list[Alternative] = field(default_factory=list)
     # Whether it is of the same sentence as the segment before it.
     continues: bool = False
+    # A listed phrase with its capitals, punctuation and digits; otherwise the same as `text`.
+    written: str = ""
 
     @property
     def caption(self) -> str:
-        return self.text or UNREADABLE
+        return self.written or self.text or UNREADABLE
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ class Transcript:
     segments: list[Segment]
     # The most faces seen at once. Only one is read.
     faces: int = 1
+    # When there were faces, but none that could be told to be the one being read.
+    unread: list[tuple[float, float]] = field(default_factory=list)
 
     @property
     def text(self) -> str:
@@ -59,34 +63,38 @@ class Transcript:
         return " ".join(segment.text for segment in self.segments if segment.text)
 
     def __str__(self) -> str:
-        return " ".join(segment.caption for segment in self.segments)
+        return " ".join(segment.text or UNREADABLE for segment in self.segments)
 
     def render(self, form: Format) -> str:
         if form == "txt":
             return f"{self}\n"
         if form == "json":
             return json.dumps({"video": self.video, "text": self.text} | asdict(self)) + "\n"
-        import pysubs2
-
-        subtitles = pysubs2.SSAFile()
-        for start, end, text in _cues(self.segments):
-            subtitles.append(pysubs2.SSAEvent(round(start * 1000), round(end * 1000), text))
-        return subtitles.to_string(form)
+        return subtitles(_cues(self.segments), form)
 
     def save(self, path: Path, form: Format) -> None:
         write_text(path, self.render(form))
 
 
-def _cues(segments: list[Segment]) -> list[tuple[float, float, str]]:
+def _cues(segments: list[Segment]) -> list[Cue]:
     """A cue for each sentence, or several for a long one, each one line wide."""
-    cues: list[tuple[float, float, str]] = []
+    cues: list[Cue] = []
     for segment in segments:
-        words = segment.words or [TimedWord(UNREADABLE, segment.start, segment.end, 0)]
+        is_plain = segment.words and segment.written in ("", segment.text)
+        words = segment.words if is_plain else _spread(segment)
         for place, word in enumerate(words):
-            fits = (place or segment.continues) and len(cues[-1][2]) + len(word.word) < _CUE_LETTERS
+            fits = (place or segment.continues) and len(cues[-1][2]) + len(word.word) < CUE_LETTERS
             # A missing word takes no time, and so cannot have a cue of its own.
             if fits or (cues and segment.continues and word.start == word.end):
                 cues[-1] = (cues[-1][0], word.end, f"{cues[-1][2]} {word.word}")
             else:
                 cues.append((word.start, word.end, word.word))
     return cues
+
+
+def _spread(segment: Segment) -> list[TimedWord]:
+    """Written words do not match spoken ones, so they share the time evenly."""
+    words = segment.caption.split()
+    step = (segment.end - segment.start) / len(words)
+    edges = [segment.start + place * step for place in range(len(words) + 1)]
+    return list(map(TimedWord, words, edges, edges[1:], [segment.confidence] * len(words)))

@@ -19,7 +19,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from lipscribe.errors import LipscribeError
+from lipscribe.errors import LipscribeError, Terminated
 from lipscribe.files import read_text
 from lipscribe.layout import Project
 from lipscribe.reading.model_folder import DESCRIPTION
@@ -156,5 +156,5 @@ def serve_studio(project: Project, port: int, model: Path, browser: bool) -> Non
         ws_max_size=MAX_FRAME_BYTES,
         ws_per_message_deflate=False,
     )
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt, Terminated):
         uvicorn.Server(config).run([listener])

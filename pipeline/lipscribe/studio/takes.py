@@ -4,6 +4,7 @@ import random
 import re
 import shutil
 from collections import Counter
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from pathlib import Path
 from uuid import uuid4
@@ -14,11 +15,11 @@ from lipscribe.corpora.facts import users_lexicon
 from lipscribe.corpora.labels import read_transcript
 from lipscribe.errors import LipscribeError
 from lipscribe.files import atomic, visible_entries, write_text
-from lipscribe.language.phrases import read_phrases
+from lipscribe.language.phrases import Phrases, phrases_in, read_phrases
 from lipscribe.language.sources import PHRASES, Language
 from lipscribe.layout import Project
 from lipscribe.params import load_settings
-from lipscribe.phonetics.dictionary import look_up
+from lipscribe.phonetics.dictionary import guesses, look_up
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.video.crop import crop_video
 from lipscribe.video.decode import is_video
@@ -49,11 +50,16 @@ def _speaker_folder(project: Project, speaker: str) -> Path:
     return recordings_root(project) / speaker
 
 
-def _sayable(project: Project, phrases: list[list[str]], source: object) -> list[str]:
+def _sayable(project: Project, phrases: Collection[Sequence[str]], source: object) -> list[str]:
     """An unknown word is better found now than after it has been recorded ten times."""
     own = users_lexicon(project)
-    look_up((word for words in phrases for word in words), own, source)
+    words = {word for words in phrases for word in words}
+    look_up(words, own | guesses(words, own), source)
     return list(dict.fromkeys(map(" ".join, phrases)))
+
+
+def _usual_forms(phrases: Phrases) -> list[list[str]]:
+    return list(map(spoken_words, dict.fromkeys(phrases.values())))
 
 
 def prompts(project: Project) -> list[str]:
@@ -61,7 +67,7 @@ def prompts(project: Project) -> list[str]:
     if language is None:
         return []
     if language.kind == "phrases":
-        return _sayable(project, read_phrases(language.path), language.path)
+        return _sayable(project, _usual_forms(read_phrases(language.path)), language.path)
     sentences = language.graph().random_sentences(_GRAMMAR_PROMPTS, random.Random(0))
     return _sayable(project, [sentence.split() for sentence in sentences], language.path)
 
@@ -69,12 +75,12 @@ def prompts(project: Project) -> list[str]:
 def save_phrases(project: Project, text: str) -> None:
     if existing := Language.of_project(project):
         raise LipscribeError(f"{existing.path}: exists already. Edit that file instead.")
-    phrases = _sayable(
-        project, [words for words in map(spoken_words, text.splitlines()) if words], "Phrases"
-    )
-    if not phrases:
+    phrases = phrases_in(line.lstrip("# ") for line in text.splitlines())
+    if not _sayable(project, phrases, "Phrases"):
         raise LipscribeError("Write at least one phrase.")
-    write_text(project / layout.LANGUAGE / PHRASES, "\n".join(phrases) + "\n")
+    write_text(
+        project / layout.LANGUAGE / PHRASES, "\n".join(dict.fromkeys(phrases.values())) + "\n"
+    )
 
 
 def take_counts(project: Project, speaker: str) -> Counter[str]:

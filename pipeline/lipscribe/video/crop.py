@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from lipscribe.errors import LipscribeError
-from lipscribe.video.decode import MAX_TRAINING_SECONDS, check_training_length, pictures
+from lipscribe.video.decode import pictures
 from lipscribe.video.detectors import Detector
 from lipscribe.video.follow import Follower
+from lipscribe.video.media import MAX_TRAINING_SECONDS, check_training_length
 from lipscribe.video.picture import FRAME_RATE, Grey, Picture, Pose, Seconds, Window
 
 # A face that is missed for longer than this counts as gone.
@@ -52,21 +53,18 @@ class Cropper:
             self._next_index += 1
         self._previous = None if current is None else (now, current)
 
-    def crops(self, video: Path, threads: int = 1) -> Iterator[Crop]:
-        seen = False
-        for picture in pictures(video, threads):
+    def crops(
+        self, video: Path, threads: int = 1, start: Seconds = 0, end: Seconds = math.inf
+    ) -> Iterator[Crop]:
+        self._next_index = math.ceil(start * FRAME_RATE)
+        count, seen = 0, False
+        for count, picture in enumerate(pictures(video, threads, start, end), 1):  # noqa: B007
             yield from self.push(picture)
             seen = seen or self.pose is not None
-        if seen:
-            return
-        if faces := self.follower.most_faces:
-            raise LipscribeError(
-                f"{video}: could not follow the face asked for; {faces} seen. "
-                "Choose another, or film from closer."
-            )
-        raise LipscribeError(
-            f"{video}: no face found. Film the face from the front, in good light."
-        )
+        if not count:
+            raise LipscribeError(f"{video}: has no picture from {start:g} s on. Start earlier.")
+        if not seen:
+            raise LipscribeError(f"{video}: {self.follower.why_no_face()}")
 
 
 def crop_video(video: Path, detector: Detector, window: Window) -> Grey:

@@ -5,6 +5,7 @@ face, which speech does not move, is matched to how it looked at the last detect
 """
 
 import math
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -19,6 +20,10 @@ COAST_FOR: Seconds = 2.0
 
 _HEAD = Window(96, 96, span=4.4, drop=-0.55)
 _UPPER_FACE = Window(40, 28, span=2.1, drop=-0.95)
+_LOOKS = Window(16, 16, span=2.6, drop=-1.3)
+Looks = np.ndarray
+# As correlations between looks.
+_ALIKE, _CLEAR_LEAD = 0.7, 0.1
 _ROWS, _COLUMNS = np.mgrid[: _UPPER_FACE.height, : _UPPER_FACE.width].astype(np.float32)
 _RIGHT = (_COLUMNS - _COLUMNS.mean()) * _UPPER_FACE.step
 _DOWN = (_ROWS - _ROWS.mean()) * _UPPER_FACE.step + _UPPER_FACE.drop
@@ -31,6 +36,22 @@ def _distance(a: Pose, b: Pose) -> float:
 
 def _between(a: Pose, b: Pose, share: float) -> Pose:
     return Pose(*(first + share * (second - first) for first, second in zip(a, b, strict=True)))
+
+
+class Person(NamedTuple):
+    pose: Pose
+    looks: Looks
+
+
+def _looks_of(picture: Picture, pose: Pose) -> Looks:
+    """The head above the mouth, coarsely, as a unit vector."""
+    patch = cv2.blur(picture.cut(pose, _LOOKS).astype(np.float32), (2, 2)).ravel()
+    patch -= patch.mean()
+    return patch / (np.linalg.norm(patch) + 1e-3)
+
+
+def _lead(seen: Looks, ours: Looks, others: list[Person]) -> float:
+    return float(seen @ ours - max(seen @ other.looks for other in others))
 
 
 def _search_sides(picture: Picture) -> tuple[int, int]:
@@ -86,7 +107,11 @@ class Follower:
         self.most_faces = 0
         self._pose: Pose | None = None
         self._last_pose: Pose | None = None
-        self._others: list[Pose] = []
+        self._others: list[Person] = []
+        self._looks: Looks | None = None
+        # When faces were in view, but none that could be told to be ours.
+        self.unread: list[tuple[Seconds, Seconds]] = []
+        self._is_unread = self._saw_a_part = False
         self._detections = self._searches = 0
         self._drift = np.zeros(4)
         self._checked = self._seen = self._searched = -math.inf
@@ -103,12 +128,33 @@ class Follower:
             pose = self._search(picture)
         elif pose and picture.time - self._searched >= CENSUS_EVERY:
             faces = self._census(picture, _search_sides(picture)[0])
-            self._others = [f for f in faces if _distance(pose, f) > 1] or self._others
+            self._note_others(picture, [face for face in faces if _distance(pose, face) > 1])
         self._pose, self._last_pose = pose, pose or self._last_pose
+        self._is_unread &= not pose
         if not pose:
+            if self._is_unread:
+                self.unread[-1] = self.unread[-1][0], picture.time
             return None
         self._drift *= 0.75
         return Pose(*(self._drift + pose).tolist())
+
+    def why_no_face(self) -> str:
+        if self._choice and 0 < self.most_faces < self._choice:
+            return f"has no face {self._choice}; {self.most_faces} seen. Choose another."
+        if self._saw_a_part:
+            return "shows only a part of a face. The eyes must be in view too: give the whole face."
+        if self.most_faces:
+            return "its face is too small or unclear to follow. Film from closer."
+        return "no face found. Film the whole face, eyes too, from the front and in good light."
+
+    def _note_others(self, picture: Picture, faces: list[Pose]) -> None:
+        self._others = [Person(face, _looks_of(picture, face)) for face in faces] or self._others
+
+    def _is_another(self, picture: Picture, face: Pose) -> bool:
+        """Whether it looks clearly more like someone else who was seen than like our face."""
+        if self._looks is None or not self._others:
+            return False
+        return _lead(_looks_of(picture, face), self._looks, self._others) < -_CLEAR_LEAD
 
     def _detect_near(self, picture: Picture, pose: Pose) -> Pose | None:
         """Detect in a levelled close-up, so that landmarks do not depend on size or tilt."""
@@ -121,6 +167,8 @@ class Follower:
         self._checked = picture.time
         if not detected:
             return matched if picture.time - self._seen < COAST_FOR else None
+        if self._is_another(picture, detected):
+            return None  # A cut has put someone else where our face was.
         if not matched or _distance(matched, detected) > 0.35:
             return self._lock_on(picture, detected)
         self._detections += 1
@@ -141,7 +189,7 @@ class Follower:
                 break
         pose = _between(rough, closer, 0.5)
         self._template, self._drift = _Template(picture, pose), np.zeros(4)
-        self._detections, self._searches = 2, 0
+        self._detections, self._searches, self._looks = 2, 0, _looks_of(picture, pose)
         self._checked = self._seen = picture.time
         return pose
 
@@ -160,18 +208,33 @@ class Follower:
         self._searches += 1
         for side in sides:
             faces = self._census(picture, side)
-            ours = self._ours(faces)
+            ours = self._ours(picture, faces)
             if ours and (pose := self._lock_on(picture, ours)):
-                self._others = [face for face in faces if face is not ours] or self._others
+                self._note_others(picture, [face for face in faces if face is not ours])
                 return pose
+            self._saw_a_part |= bool(ours and ours.unit > min(picture.size) / 4)
+            if faces and not ours and not self._is_unread:
+                self._is_unread = True
+                self.unread.append((picture.time, picture.time))
         return None
 
-    def _ours(self, faces: list[Pose]) -> Pose | None:
-        last = self._last_pose
+    def _ours(self, picture: Picture, faces: list[Pose]) -> Pose | None:
+        last, looks = self._last_pose, self._looks
         if last is None and self._choice:
             return faces[self._choice - 1] if len(faces) >= self._choice else None
-        if last is None:
+        if last is None or looks is None:
             return max(faces, key=lambda face: face.unit, default=None)
-        # A face nearer to where someone else was is that someone, however long ours is away.
-        free = [f for f in faces if all(_distance(f, last) < _distance(f, o) for o in self._others)]
-        return min(free, key=lambda face: _distance(face, last), default=None)
+        if not self._others:
+            return min(faces, key=lambda face: _distance(face, last), default=None)
+        # After a cut, only looks tell. Between look-alikes, each keeps their place.
+        levelled = {face: self._detect_near(picture, face) or face for face in faces}
+        seen = {face: _looks_of(picture, levelled[face]) for face in faces}
+        leads = {face: _lead(seen[face], looks, self._others) for face in faces}
+        alike = [f for f in faces if leads[f] > _CLEAR_LEAD and seen[f] @ looks > _ALIKE]
+        in_place = [
+            face
+            for face in faces
+            if leads[face] > -_CLEAR_LEAD
+            and _distance(face, last) < min(1.5, *(_distance(face, o.pose) for o in self._others))
+        ]
+        return max(alike, key=leads.__getitem__, default=None) or next(iter(in_place), None)

@@ -54,6 +54,7 @@ class Picture:
     time: Seconds
     quarter_turns: int = 0
     pixel_aspect: float = 1.0
+    mirrored: bool = False
 
     @property
     def size(self) -> tuple[float, float]:
@@ -66,6 +67,7 @@ class Picture:
         width, height = self.size
         for _ in range(self.quarter_turns % 4):
             x, y, width, height = height - 1 - y, x, height, width
+        x = width - 1 - x if self.mirrored else x
         return (x + 0.5) / self.pixel_aspect - 0.5, y
 
     def cut(self, pose: Pose, window: Window) -> Grey:

@@ -36,8 +36,8 @@ export async function ask(route, query = {}, body = undefined) {
 // A sentence comes as several segments where only a part of it could be read.
 export function sentences(segments) {
   const found = [];
-  for (const { start, end, text, readable, continues } of segments) {
-    const caption = text || "[unreadable]", last = found.at(-1);
+  for (const { start, end, written, readable, continues } of segments) {
+    const caption = written || "[unreadable]", last = found.at(-1);
     if (continues && last) Object.assign(last, { end, text: `${last.text} ${caption}`, readable: last.readable || readable });
     else found.push({ start, end, text: caption, readable });
   }
