@@ -41,9 +41,9 @@ def test_a_failed_package_keeps_the_model_and_a_good_one_keeps_the_users_files(p
     (model / "README.md").write_text("my card")
     (project / "reports/figures/mine.png").write_text("mine")
     before = digest(model)
-    listed.write_text("open qzxv")
+    listed.write_text("open \u043c\u0438\u0440")
     output = run(project, "dvc", "repro", fails=True).output
-    assert "language/phrases.txt: unknown word 'qzxv'" in output and ".partial" not in output
+    assert "language/phrases.txt: unknown word" in output and ".partial" not in output
     assert digest(model) == before
 
     listed.write_text(examples[0].text)

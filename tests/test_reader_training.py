@@ -14,7 +14,7 @@ from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.phonetics.spans import Span
 from lipscribe.recipes.reader import training
 from lipscribe.recipes.reader.batches import SentenceBatch
-from lipscribe.recipes.reader.clips import HIDDEN, UNLABELLED
+from lipscribe.recipes.reader.labels import HIDDEN, UNLABELLED
 from lipscribe.recipes.reader.loss import reader_loss
 from lipscribe.recipes.reader.network import Heads, ReaderShape, SentenceReader
 from lipscribe.recipes.reader.packaging import package_reader

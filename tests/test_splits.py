@@ -14,6 +14,7 @@ class Video(NamedTuple):
     id: str
     speaker: str
     phrase: str
+    passage: str | None = None
 
 
 @st.composite

@@ -18,6 +18,8 @@ class Job(NamedTuple):
 
     key: object
     call: Callable[[], Any]
+    # How many recordings it is for: a long video has one for each cue.
+    size: int = 1
 
 
 class Tally:
@@ -52,7 +54,7 @@ def _result(key: object, call: Callable[[], Any]) -> Any:
 
 def _attempt(remembered: Callable[..., Any], job: Job) -> str | None:
     try:
-        remembered(*job)
+        remembered(job.key, job.call)
     except LipscribeError as error:
         return str(error)
     return None
@@ -62,14 +64,17 @@ def run_jobs(jobs: Mapping[str, Job], tally: Tally, workers: int = -1) -> Iterat
     """Each video's result, in order and one at a time. Failures go to the tally instead."""
     memory = Memory(tally.project.cache / tally.stage, verbose=0)
     remembered = memory.cache(_result, ignore=["call"])
-    new = [name for name, job in jobs.items() if not remembered.check_call_in_cache(*job)]
-    tally.reused = len(jobs) - len(new)
+    new = [
+        name for name, job in jobs.items() if not remembered.check_call_in_cache(job.key, job.call)
+    ]
+    work = sum(jobs[name].size for name in new)
+    tally.reused += sum(job.size for job in jobs.values()) - work
     if new:
-        pool = Parallel(workers if len(new) > 8 else 1, return_as="generator")
+        pool = Parallel(workers if work > 8 and len(new) > 1 else 1, return_as="generator")
         reasons = pool(delayed(_attempt)(remembered, jobs[name]) for name in new)
         progress = tqdm(reasons, tally.stage, len(new), unit="video", mininterval=1)
         tally.skipped |= {name: why for name, why in zip(new, progress, strict=True) if why}
     for name, job in jobs.items():
         if name not in tally.skipped:
-            yield name, remembered(*job)
-    memory.reduce_size(items_limit=2 * len(jobs))
+            yield name, remembered(job.key, job.call)
+    memory.reduce_size(items_limit=2 * len(jobs) + 8)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from lipscribe.corpora import labels
 from lipscribe.corpora.corpus import Corpus, Found
-from lipscribe.corpora.folder import name_of, recording, speaker_folders, speaker_name
+from lipscribe.corpora.folder import recording, speaker_folders, speaker_name
 from lipscribe.corpora.manifest import Recording
+from lipscribe.corpora.sidecars import name_of
 from lipscribe.corpora.zenodo import Record
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
@@ -28,7 +29,6 @@ _CODES = [
     dict(zip("z123456789" if slot == "digit" else [word[0] for word in words], words, strict=True))
     for slot, words in SLOTS.items()
 ]
-_ALIGNMENT_RATE = 25000
 
 
 def find(root: Path) -> Iterator[Found]:
@@ -47,7 +47,7 @@ def _describe(root: Path, speaker: Path, video: Path) -> list[Recording]:
         raise LipscribeError(f"{video}: not a GRID name like bbaf2n. Restore its name.") from None
     found = recording(root, speaker, video, words)
     table = root / "alignments" / found.speaker / f"{name}.align"
-    times = labels.read_table(table, _ALIGNMENT_RATE) if table.exists() else []
+    times = labels.read_table(table, labels.GRID_RATE) if table.exists() else []
     # The other words all but give away the letter, so whole four-word openings are kept apart.
     return [replace(found, phrase=" ".join(words[:4]), word_times=labels.word_spans(times))]
 

@@ -4,17 +4,24 @@ import math
 import re
 from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from praatio import textgrid
 from praatio.utilities.errors import PraatioException
 
+from lipscribe.corpora.cues import Cue
 from lipscribe.errors import LipscribeError
 from lipscribe.files import content_lines, visible_entries
 from lipscribe.phonetics.phonemes import SILENCE, parse_label
-from lipscribe.phonetics.spans import Alignment, Span
-from lipscribe.phonetics.spelling import spoken_words
+from lipscribe.phonetics.spans import Span
+from lipscribe.phonetics.spelling import (
+    spoken_words,
+    transcript_choices,
+    usual_words,
+    without_notes,
+)
 
-TIMIT_RATE = 16000
+TIMIT_RATE, GRID_RATE = 16000, 25000
 _PAUSE_WORDS = frozenset(["sil", "sp", "spn", "<sil>", "<eps>"])
 
 
@@ -24,10 +31,16 @@ def by_lower_name(folder: Path) -> dict[str, Path]:
     return {entry.name.lower(): entry for entry in entries}
 
 
+def transcript_text(path: Path) -> str:
+    """Plain, or as TIMIT or LRS write it."""
+    text = "\n".join(line for _, line in content_lines(path))
+    if of_lrs := re.match(r"(?is)text:([^\n]*)(\n+(conf|ref):.*)?$", text):
+        return of_lrs[1].strip()
+    return re.sub(r"^0 \d{4,} ", "", text)  # TIMIT's first and last sample.
+
+
 def read_transcript(path: Path) -> list[str]:
-    text = " ".join(line for _, line in content_lines(path))
-    # TIMIT's transcripts open with the first and last sample.
-    return spoken_words(re.sub(r"^0 \d{4,} ", "", text))
+    return usual_words(transcript_choices(transcript_text(path)))
 
 
 def read_table(path: Path, rate: int = TIMIT_RATE) -> list[Span]:
@@ -51,7 +64,7 @@ def word_spans(spans: list[Span]) -> list[Span]:
     """One span for each spoken word; `twenty-one` shares its time between two."""
     found = []
     for label, start, end in spans:
-        words = [] if label.strip().lower() in _PAUSE_WORDS else spoken_words(label)
+        words = [] if label.strip().lower() in _PAUSE_WORDS else spoken_words(without_notes(label))
         for place, word in enumerate(words):
             step = (end - start) / len(words)
             found.append(Span(word, start + place * step, start + (place + 1) * step))
@@ -73,7 +86,17 @@ def phoneme_spans(spans: list[Span], path: Path) -> list[Span]:
     return found
 
 
-def read_textgrid(path: Path) -> Alignment:
+class TextGrid(NamedTuple):
+    """`phonemes` is empty unless they are ARPAbet or TIMIT's. Without a tier of words, a tier of
+    whole utterances gives `cues`."""
+
+    words: list[Span]
+    phonemes: list[Span]
+    cues: list[Cue]
+    seconds: float
+
+
+def read_textgrid(path: Path) -> TextGrid:
     try:
         grid = textgrid.openTextgrid(str(path), False, reportingMode="silence")
     except (PraatioException, ValueError, LookupError, AttributeError):
@@ -81,15 +104,24 @@ def read_textgrid(path: Path) -> Alignment:
             f"{path}: not a TextGrid. Save it from Praat as a text file."
         ) from None
 
-    def tier(kind: str) -> list[Span]:
-        tiers = [
-            t for t in grid.tiers if kind in t.name.lower() and isinstance(t, textgrid.IntervalTier)
-        ]
-        if len(tiers) > 1:
-            raise LipscribeError(f"{path}: has several {kind} tiers. Keep the speaker's alone.")
-        return [Span(e.label, e.start, e.end) for t in tiers for e in t.entries]
+    tiers = {
+        tier.name.lower(): [Span(entry.label, entry.start, entry.end) for entry in tier.entries]
+        for tier in grid.tiers
+        if isinstance(tier, textgrid.IntervalTier) and tier.entries
+    }
 
-    found = Alignment(word_spans(tier("word")), phoneme_spans(tier("phon"), path))
-    if not (found.words or found.phonemes):
-        raise LipscribeError(f"{path}: has no labels in tiers 'words' or 'phones'. Name them so.")
-    return found
+    def only(kind: str, names: list[str]) -> list[Span]:
+        if len(names) > 1:
+            raise LipscribeError(f"{path}: has several {kind} tiers. Keep the speaker's alone.")
+        return tiers[names[0]] if names else []
+
+    words, phones = (
+        only(kind, [name for name in tiers if kind in name]) for kind in ("word", "phon")
+    )
+    others = [] if words else only("utterance", [name for name in tiers if "phon" not in name])
+    is_ipa = any(not span.label.isascii() or parse_label(span.label) is None for span in phones)
+    phonemes = [] if is_ipa and (words or others) else phoneme_spans(phones, path)
+    cues = [Cue(start, end, label) for label, start, end in others]
+    if not (words or phonemes or cues):
+        raise LipscribeError(f"{path}: has no labels in an interval tier. Add a tier 'words'.")
+    return TextGrid(word_spans(words), phonemes, cues, grid.maxTimestamp)

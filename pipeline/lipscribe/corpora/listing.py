@@ -7,6 +7,7 @@ from pathlib import Path
 from lipscribe.corpora import whisper
 from lipscribe.corpora.corpus import Corpus, Found
 from lipscribe.corpora.manifest import Recording
+from lipscribe.corpora.sidecars import cue_recordings, with_text
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest
 from lipscribe.per_video import Job, Tally, run_jobs
@@ -44,6 +45,7 @@ def list_corpus(
             f"Lay them out as {corpus.layout}, or name another folder."
         )
     unlabelled = {name: found for name, found in recordings.items() if not found.is_labelled}
+    recordings = {name: found for name, found in recordings.items() if found.is_labelled}
     if chosen.whisper and unlabelled:
         recordings |= _model_labelled(unlabelled, root, chosen.whisper, tally)
     else:
@@ -52,7 +54,7 @@ def list_corpus(
                 f"{root / recording.video}: has no transcript. {corpus.how_to_label}, "
                 "or set corpus.whisper to label it from its sound."
             )
-    kept = [recordings[name] for name in sorted(recordings) if name not in tally.skipped]
+    kept = [recordings[name] for name in sorted(recordings)]
     tally.kept = len(kept)
     return kept
 
@@ -68,15 +70,20 @@ def _model_labelled(
         )
         for name, found in recordings.items()
     }
+    labelled = {}
     try:
-        return {
-            name: replace(
-                recordings[name],
-                words=words,
-                phrase=recordings[name].phrase or " ".join(words),
-                model_labelled=True,
-            )
-            for name, words in run_jobs(jobs, tally, workers=1)
-        }
+        for name, heard in run_jobs(jobs, tally, workers=1):
+            whole = replace(recordings[name], model_labelled=True)
+            if heard.is_whole:
+                found = with_text(whole, heard.cues[0].text)
+                labelled[name] = replace(found, phrase=whole.phrase or found.phrase)
+            else:
+                labelled |= {found.id: found for found in cue_recordings(whole, heard.cues)}
+            for start, end, text in heard.doubtful:
+                tally.skipped[f"{name}@{start:.0f}s"] = (
+                    f"{root / whole.video}, {start:.1f} to {end:.1f} s: Whisper's label "
+                    f"{text[:80]!r} is doubtful. Write subtitles for the video yourself."
+                )
     except whisper.WhisperUnavailable as error:
         raise LipscribeError(f"params.yaml: corpus.whisper is {model}, but {error}") from None
+    return labelled

@@ -47,6 +47,7 @@ def _describe(root: Path, speaker: Path, video: Path, words: list[str]) -> list[
     sound = speaker / "audio" / f"{video.name}.wav"
     described = replace(
         recording(root, speaker, video, words),
+        id=f"{speaker_name(root, speaker)}/{video.name}",
         phrase=video.name.lower(),
         sound=sound.relative_to(root).as_posix() if sound.exists() else None,
     )

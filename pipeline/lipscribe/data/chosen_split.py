@@ -21,6 +21,10 @@ def _of_speakers(videos: Sequence[Utterance], speakers: list[str], key: str) -> 
     return {video.id for video in videos if video.speaker in speakers}
 
 
+def _video_of(name: str) -> str:
+    return re.sub(r"@\d+$", "", name)
+
+
 def _name_in(cell: str, ids: dict[str, list[str]]) -> list[str]:
     """Published lists put folders before a video's name, and between speaker and name."""
     path = PurePosixPath(cell.strip().lower().replace("\\", "/"))
@@ -36,14 +40,14 @@ def _listed(videos: Sequence[Utterance], path: Path) -> set[str]:
     """One video a line, in any column. Those that this corpus lacks are passed over."""
     ids: dict[str, list[str]] = {}
     for video in videos:
-        whole = video.id.lower().partition("@")[0]  # A long video stands for all its cues.
+        whole = _video_of(video.id).lower()  # A long video stands for all its cues.
         for key in {video.id.lower(), whole, whole.rpartition("/")[2]}:
             ids.setdefault(key, []).append(video.id)
     found, absent = set[str](), 0
     for number, line in content_lines(path):
         cells = [line, *re.split(r'[,;\t"]', line), *line.split()]
         named = next(filter(None, (_name_in(cell, ids) for cell in cells)), [])
-        if len({name.partition("@")[0] for name in named}) > 1:
+        if len(set(map(_video_of, named))) > 1:
             raise LipscribeError(
                 f"{path}, line {number}: fits {named[0]} and {named[-1]}. Write <speaker>/<name>."
             )

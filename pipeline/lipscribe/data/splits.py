@@ -3,6 +3,7 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple, Protocol
 
 from lipscribe.errors import LipscribeError
@@ -15,6 +16,8 @@ class Video(Protocol):
     def speaker(self) -> str: ...
     @property
     def phrase(self) -> str: ...
+    @property
+    def passage(self) -> str | None: ...
 
 
 class Split(NamedTuple):
@@ -30,6 +33,8 @@ def shuffled(keys: Iterable[str], seed: int) -> list[str]:
 
 
 def group_of(video: Video, by: str) -> str:
+    if by == "passage":
+        return video.passage or video.phrase
     return {"phrase": video.phrase, "speaker": video.speaker}.get(by, video.id)
 
 
@@ -64,6 +69,7 @@ def split_videos(
         for part, share in parts.items()
     }
     split = Split(by, sorted(v.id for g in free.values() for v in g), held["val"], held["test"])
+    split = _without_neighbours(split, videos) if by == "passage" else split
     if not (split.train and split.val and split.test):
         unseen = sum(video.id not in trained_on for video in videos)
         new = " that the starting model was not trained on" if unseen < len(videos) else ""
@@ -72,6 +78,18 @@ def split_videos(
             "Record more, or choose another split.by."
         )
     return split
+
+
+def _without_neighbours(split: Split, videos: Sequence[Video]) -> Split:
+    """Where two parts meet in a long video, one cue is left out: a sentence may run across."""
+    rank = {name: n for n, part in enumerate((split.train, split.val, split.test)) for name in part}
+    cues = sorted(video.id for video in videos if video.passage and video.id in rank)
+    dropped = {
+        min(pair, key=rank.__getitem__)
+        for pair in pairwise(cues)
+        if len({cue.rpartition("@")[0] for cue in pair}) == 1 and rank[pair[0]] != rank[pair[1]]
+    }
+    return Split(split.by, *([name for name in part if name not in dropped] for part in split[1:]))
 
 
 def _hold_out(
@@ -135,4 +153,5 @@ def fold_of(
     unseen = set(groups.values()) - {groups.get(name) for name in trained_on}
     held = set(shuffled(unseen, seed=0)[fold::folds])
     train = sorted(name for name, group in groups.items() if group not in held)
-    return split._replace(train=train, val=sorted(pool.difference(train)))
+    split = split._replace(train=train, val=sorted(pool.difference(train)))
+    return _without_neighbours(split, videos) if split.by == "passage" else split

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from lipscribe.data.utterances import Utterance, Utterances
 from lipscribe.files import atomic, digest, read_json, write_json, write_jsonl
-from lipscribe.phonetics.phonemes import SILENCE, fold, in_viseme_order
+from lipscribe.phonetics.phonemes import SILENCE, UNKNOWN, fold, in_viseme_order
 from lipscribe.phonetics.spans import Span
 from lipscribe.video.picture import FRAME_RATE
 
@@ -61,12 +61,12 @@ def _pauses(utterance: Utterance) -> Iterator[Span]:
 def _clips(utterances: Sequence[Utterance]) -> tuple[Table, list[str]]:
     """A clip for each phoneme and each stretch of silence, and the classes, with silence last."""
     said = {span.label for utterance in utterances for span in utterance.phoneme_times}
-    classes = in_viseme_order(said | {SILENCE})
+    classes = in_viseme_order(said - {UNKNOWN} | {SILENCE})
     rows = (
         (video, span.start, span.end, classes.index(span.label))
         for video, utterance in enumerate(utterances)
         for span in (*utterance.phoneme_times, *_pauses(utterance))
-        if span.middle < utterance.seconds
+        if span.middle < utterance.seconds and span.label != UNKNOWN
     )
     return np.fromiter(rows, CLIP), classes
 
@@ -77,7 +77,7 @@ def _ticks(utterances: Sequence[Utterance]) -> tuple[NDArray[np.int32], list[Sou
     for utterance in utterances:
         videos.append(ticks := np.zeros(utterance.frames * TICKS_PER_FRAME, np.int32))
         for span, sound in _sounds(utterance):
-            first, end = (round(time * TICKS_PER_SECOND) for time in (span.start, span.end))
+            first, end = (max(0, round(time * TICKS_PER_SECOND)) for time in span[1:])
             ticks[first:end] = numbers.setdefault(sound, len(numbers))
     return np.concatenate(videos), list(numbers)
 

@@ -27,6 +27,7 @@ class Utterance(NamedTuple):
     digest: str = ""
     part: str | None = None
     passage: str | None = None
+    text: str = ""
 
     @property
     def seconds(self) -> Seconds:

@@ -36,16 +36,16 @@ def labelled_videos(
     for path, group in groupby(
         list_corpus(CORPUS, folder, CorpusSettings(), tally), lambda r: r.video
     ):
-        first, *others = recordings = list(group)
+        first, *_ = recordings = list(group)
         words = [word for recording in recordings for word in recording.words]
-        if any(recording.digest in seen for recording in recordings):
+        if any(recording.identity in seen for recording in recordings):
             tally.skipped[first.id] = (
                 f"{folder / path}: the model was trained on it. Use new videos."
             )
         elif words:
             videos.append(
                 LabelledVideo(
-                    first.id.partition("@")[0] if others else first.id,
+                    first.id.rpartition("@")[0] if first.cue else first.id,
                     first.speaker,
                     words,
                     folder / path,

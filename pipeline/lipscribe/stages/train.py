@@ -1,5 +1,3 @@
-import shutil
-
 from pytorch_lightning.utilities import rank_zero_only
 
 from lipscribe.data.dataset import Dataset
@@ -29,4 +27,5 @@ def run(settings: Settings, recipe: Recipe) -> None:
         with atomic(project / recipe.weights) as folder:
             write_json(folder / HISTORY, history)
             save_weights(network, folder / WEIGHTS)
-    shutil.rmtree(project.cache / "checkpoints", ignore_errors=True)
+    for checkpoint in project.cache.glob(f"checkpoints/{recipe.name}-*"):
+        checkpoint.unlink()

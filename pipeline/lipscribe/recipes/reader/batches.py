@@ -12,8 +12,8 @@ from torch import Tensor
 from lipscribe.data.compressed import CompressedCrops
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.views import Jitter, frames_at, plain_view, random_view
-from lipscribe.recipes.reader.clips import HIDDEN, Clip, ClipCutter
-from lipscribe.recipes.reader.labels import label_table
+from lipscribe.recipes.reader.clips import Clip, ClipCutter
+from lipscribe.recipes.reader.labels import HIDDEN, label_table
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.settings import ReaderSettings
 from lipscribe.recipes.reader.splicing import Piece, Splicer

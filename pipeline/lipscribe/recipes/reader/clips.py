@@ -9,11 +9,10 @@ from numpy.typing import NDArray
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.tables import TICKS_PER_FRAME
 from lipscribe.phonetics.phonemes import UNITS
+from lipscribe.recipes.reader.labels import UNLABELLED
 from lipscribe.recipes.reader.splicing import Piece, follow
 from lipscribe.video.picture import FRAME_RATE
 
-# Labels of frames inside a video without times, and of frames whose mouth is hidden.
-UNLABELLED, HIDDEN = -100, -1
 # In frames: how far a video without times rocks beyond its ends, and the shortest pause.
 _ROCK, _SHORTEST_PAUSE = 3, 8
 

@@ -7,9 +7,11 @@ from numpy.typing import NDArray
 
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.tables import TICKS_PER_FRAME, Sound
-from lipscribe.phonetics.phonemes import UNITS, unit_in_word
+from lipscribe.phonetics.phonemes import UNITS, UNKNOWN, unit_in_word
 
 OTHER_WORD = 1
+# Of frames inside a video without times, whose mouth is hidden, and whose speech is not known.
+UNLABELLED, HIDDEN, UNKNOWN_SPEECH = -100, -1, -2
 _LEAST_EXAMPLES, _MOST_WORDS = 4, 500
 
 
@@ -30,7 +32,9 @@ def frequent_words(data: Dataset) -> tuple[list[str], list[str]]:
     commonest = np.argsort(-counts, kind="stable")[:_MOST_WORDS]
     words = {tables.vocabulary[n] for n in commonest if counts[n] >= _LEAST_EXAMPLES}
     seen = (tables.sounds[n] for n in sound_counts(data).nonzero()[0])
-    return sorted(unit_in_word(*sound) for sound in seen if sound.word in words), sorted(words)
+    return sorted(
+        unit_in_word(*sound) for sound in seen if sound.word in words and sound.phoneme != UNKNOWN
+    ), sorted(words)
 
 
 def label_table(
@@ -40,7 +44,9 @@ def label_table(
     unit_labels = {unit: number for number, unit in enumerate(word_units, OTHER_WORD + 1)}
     word_labels = {word: number for number, word in enumerate(words, OTHER_WORD + 1)}
     rows = [
-        (
+        (UNKNOWN_SPEECH,) * 3
+        if sound.phoneme == UNKNOWN
+        else (
             UNITS.index(sound.phoneme),
             unit_labels.get(unit_in_word(*sound), OTHER_WORD),
             word_labels.get(sound.word, OTHER_WORD),

@@ -1,17 +1,20 @@
 """What may be said in this project: the user's file, or else what suits the corpus."""
 
+import warnings
 from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.splits import repeats_sentences
+from lipscribe.data.utterances import Utterance
 from lipscribe.errors import LipscribeError
 from lipscribe.files import read_text, write_text
 from lipscribe.language import sources
 from lipscribe.language.ngram import NGram, read_sentences
-from lipscribe.language.phrases import slot_grammar
+from lipscribe.language.phrases import phrases_in, slot_grammar
 from lipscribe.language.sources import Language
 from lipscribe.phonetics.phonemes import Units
+from lipscribe.phonetics.spelling import without_notes
 from lipscribe.recipes.reader.neural_language import train_neural_model
 from lipscribe.settings import LanguageSettings
 
@@ -31,9 +34,19 @@ def write_corpus_language(data: Dataset, folder: Path) -> Language:
     if data.corpus.slots:
         return _written(folder, sources.GRAMMAR, slot_grammar(data.corpus.slots))
     if _repeats_phrases(data):
-        phrases = sorted({" ".join(words) for words in _transcripts(data)})
+        phrases = sorted(
+            {
+                " ".join(v.words): _as_written(v) for v in data.utterances("train") if v.words
+            }.values()
+        )
         return _written(folder, sources.PHRASES, "\n".join(phrases) + "\n")
     return _written(folder, sources.ARPA, NGram.estimate(_transcripts(data), 2).arpa())
+
+
+def _as_written(video: Utterance) -> str:
+    text = without_notes(video.text)
+    is_faithful = tuple(video.words) in phrases_in([text]) and not text.startswith("#")
+    return text if is_faithful else " ".join(video.words)
 
 
 def _repeats_phrases(data: Dataset) -> bool:
@@ -45,8 +58,9 @@ def write_language(data: Dataset, settings: LanguageSettings, folder: Path) -> L
     own = Language.of_project(data.project) if is_auto else None
     if own and own.path.name.lower() != sources.TEXT:
         # So that a fault is reported in the user's file, not in the copy.
-        own.search(data.corpus.lexicon(data.project), Units("frames"))
-        language = _written(folder, own.path.name.lower(), read_text(own.path))
+        with warnings.catch_warnings(action="ignore"):
+            own.search(data.corpus.lexicon(data.project), Units("frames"))
+        language = _written(folder, own.path.name.lower().removesuffix(".gz"), read_text(own.path))
     elif is_auto and not own and (data.corpus.slots or _repeats_phrases(data)):
         language = write_corpus_language(data, folder)
     else:

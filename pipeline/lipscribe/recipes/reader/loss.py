@@ -5,7 +5,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from lipscribe.recipes.reader.batches import SentenceBatch
-from lipscribe.recipes.reader.clips import HIDDEN, UNLABELLED
+from lipscribe.recipes.reader.labels import HIDDEN, UNKNOWN_SPEECH, UNLABELLED
 from lipscribe.recipes.reader.network import Heads
 from lipscribe.recipes.reader.settings import ReaderSettings
 
@@ -22,7 +22,7 @@ def reader_loss(heads: Heads, batch: SentenceBatch, weights: ReaderSettings) -> 
         frame_weights, heads[1:], batch.labels.unbind(-1), strict=True
     ):
         seen = functional.nll_loss(
-            scores.flatten(0, 1), labels.flatten(), ignore_index=HIDDEN, reduction="sum"
+            scores.flatten(0, 1), labels.flatten().clamp(min=-1), ignore_index=-1, reduction="sum"
         )
         loss += weight * (seen + _doubt(scores[labels == HIDDEN])) / labels.numel()
     return loss + weights.whole_word_weight * _whole_word_loss(heads.words, batch.labels[..., -1])
@@ -45,7 +45,8 @@ def _ctc_loss(scores: Tensor, batch: SentenceBatch) -> Tensor:
         reduction="none",
         zero_infinity=True,
     )
-    is_whole = (batch.labels[..., 0] != HIDDEN).all(1)
+    phonemes = batch.labels[..., 0]
+    is_whole = ((phonemes != HIDDEN) & (phonemes != UNKNOWN_SPEECH)).all(1)
     return (losses.to(scores.device) * is_whole).sum()
 
 

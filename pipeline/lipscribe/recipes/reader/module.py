@@ -1,6 +1,6 @@
 """One step of the sentence reader's training."""
 
-from concurrent.futures import Executor
+from concurrent.futures import Executor, Future
 
 import torch
 from torch import Tensor, nn
@@ -32,7 +32,7 @@ class ReaderModule(Learner):
         super().__init__(settings.hardware)
         self.automatic_optimization = False
         self.network, self.data, self.steps = network, data, steps
-        self._pool = pool
+        self._pool, self._updates = pool, dict[int, Future]()
         self.settings = chosen = ReaderSettings.of(settings)
         self.rate = chosen.learning_rate * (chosen.adapting_rate if chosen.start_from else 1)
         self.train_loss, self.val_loss = MeanMetric("disable"), MeanMetric("disable")
@@ -69,21 +69,27 @@ class ReaderModule(Learner):
         step = self.current_epoch * self.steps + number
         left = 1 - step / (self.steps * (self.trainer.max_epochs or 1))
         share = min((step + 1) / self.settings.warm_up_steps, 1, left / self.settings.cool_down)
-        losses, updates = [], []
-        # Forward passes keep their order, and so dropout its numbers; the rest can overlap.
+        losses = []
+        # Forward passes keep their order, and so dropout its numbers. The rest of a member's step
+        # may overlap them, until its own next one.
         for member, batch in enumerate(batches):
-            losses.append(
-                reader_loss(self.network.heads(member, batch.video), batch, self.settings)
-            )
+            self._wait_for(member)
+            heads = self.network.heads(member, batch.video)
+            losses.append(reader_loss(heads, batch, self.settings))
             if self._pool:
-                updates.append(self._pool.submit(self._update, member, share, losses[-1]))
+                self._updates[member] = self._pool.submit(self._update, member, share, losses[-1])
         if not self._pool:
             self.manual_backward(torch.stack(losses).sum())
             for member in range(len(batches)):
                 self._update(member, share)
-        for update in updates:
-            update.result()
+        if number == self.steps - 1:
+            self._wait_for(*self._updates)
         self.train_loss.update(torch.stack(losses).detach().mean())
+
+    def _wait_for(self, *members: int) -> None:
+        for member in members:
+            if member in self._updates:
+                self._updates.pop(member).result()
 
     def _update(self, member: int, share: float, loss: Tensor | None = None) -> None:
         if loss is not None:

@@ -11,7 +11,7 @@ from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.readings import Readings
 from lipscribe.files import write_text
 from lipscribe.language.search import FLOOR
-from lipscribe.phonetics.dictionary import format_lexicon
+from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
 from lipscribe.reading import model_folder
 from lipscribe.reading.calibration import Calibration
 from lipscribe.reading.model_folder import ModelInfo, write_info
@@ -55,7 +55,9 @@ def package_reader(
     chosen, own = ReaderSettings.of(settings), data.corpus.lexicon(data.project)
     scorer, detector = ReaderScorer(network, data, chosen.prior_weight), data.crops.detector
     language = write_language(data, settings.language, folder)
-    lexicon = own | language.search(own, scorer.units).lexicon
+    # CMUdict comes with lipscribe, so a user's copy of it need not come with the model.
+    lexicon = {word: said for word, said in own.items() if said != pronunciations(word, {})}
+    lexicon |= language.search(own, scorer.units).lexicon
     write_text(folder / model_folder.DICTIONARY, format_lexicon(lexicon))
     save_weights(network, folder / WEIGHTS)
     example = torch.zeros(8, *data.crops.frames.shape[1:], dtype=torch.uint8)

@@ -24,6 +24,7 @@ class ReaderScorer(nn.Module):
         shape, counts = network.shape, sound_counts(data)
         self.units = Units("frames", [*UNITS, *shape.word_units])
         table = label_table(data.tables.sounds, shape.word_units, shape.words)
+        table, counts = table[table[:, 0] >= 0], counts[table[:, 0] >= 0]
         self.corrections = [
             prior_correction(np.bincount(labels, counts, classes), 0, prior_weight)
             for labels, classes in zip(table.T, network.classes[1:], strict=True)

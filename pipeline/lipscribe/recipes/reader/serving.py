@@ -31,6 +31,8 @@ class _Model:
         self._reader = Reader.load(folder)
 
     def predict(self, rows: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+        # With optional columns, MLflow makes one row of a dictionary of lists.
+        rows = rows.explode(list(rows.columns))
         try:
             return pd.DataFrame(
                 map(self._read, rows.to_dict("records")), columns=["text", "caption"]

@@ -18,7 +18,7 @@ class ReaderSettings(RecipeSettings):
     start_from: Path | None = None
     channels: Annotated[int, Field(ge=1, le=256)] = 16
     hidden: Size = 128
-    members: Annotated[int, Field(ge=1, le=16)] = 4
+    members: Annotated[int, Field(ge=1, le=16)] = 3
     dropout: Share = 0.1
 
     # Without `steps`: least_steps + steps_per_minute * (minutes of video) ** 0.75.

@@ -72,7 +72,7 @@ def _checkpoint(data: Dataset, settings: Settings) -> Path:
         code,
         start and digest(start / WEIGHTS),
     )
-    return settings.project.cache / "checkpoints" / f"{digest_of(inputs)}.ckpt"
+    return settings.project.cache / "checkpoints" / f"{RECIPE.name}-{digest_of(inputs)}.ckpt"
 
 
 def train(

@@ -1,0 +1,123 @@
+"""The label files that lie beside a video under its name, and the recordings that they make."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lipscribe.corpora import labels
+from lipscribe.corpora.cues import Cue, read_cues
+from lipscribe.corpora.manifest import Recording
+from lipscribe.errors import LipscribeError
+from lipscribe.phonetics.spans import Span
+from lipscribe.phonetics.spelling import transcript_choices, usual_words
+from lipscribe.video.decode import is_video, seconds_of
+from lipscribe.video.media import MAX_TRAINING_SECONDS
+
+_SUBTITLES = (".srt", ".vtt")
+_LABELS = (".textgrid", ".phn", ".wrd", ".align", ".txt", ".lab", *_SUBTITLES)
+# As in talk.en.srt, talk.en-GB.vtt and talk.eng.sdh.srt.
+_LANGUAGE = re.compile(r"(.+?)\.([a-z]{2,3}(?:[-_]\w+)?|english)(?:\.(?:sdh|cc|hi|default))?")
+_PASSAGES_IN_A_VIDEO, _MOST_CUES_IN_A_PASSAGE = 12, 40
+
+# The files that share a video's name, by suffix.
+Beside = dict[str, list[Path]]
+
+
+def name_of(video: Path) -> str:
+    return video.name if video.is_dir() else video.stem
+
+
+def by_name(entries: Sequence[Path]) -> dict[str, Beside]:
+    named: dict[str, Beside] = defaultdict(lambda: defaultdict(list))
+    stems = {name_of(entry).lower() for entry in entries if entry.suffix.lower() not in _SUBTITLES}
+    for entry in entries:
+        name, suffix = name_of(entry).lower(), "" if entry.is_dir() else entry.suffix.lower()
+        if suffix in _SUBTITLES and name not in stems and (tagged := _LANGUAGE.fullmatch(name)):
+            name = tagged[1]
+        named[name][suffix].append(entry)
+    return named
+
+
+def videos_in(beside: Beside) -> list[Path]:
+    """With a label and no known video, whatever else has that name is tried, and so not lost."""
+    others = [file for suffix, files in beside.items() if suffix not in _LABELS for file in files]
+    videos = list(filter(is_video, others))
+    if videos or beside.keys().isdisjoint(_LABELS):
+        return videos
+    return sorted((file for file in others if not file.is_dir()), key=lambda f: f.suffix == ".wav")[
+        :1
+    ]
+
+
+def _subtitles(beside: Beside) -> Path | None:
+    files = [file for suffix in _SUBTITLES for file in beside.get(suffix, [])]
+    tags = {
+        file: (found[2] if (found := _LANGUAGE.fullmatch(file.stem.lower())) else "")
+        for file in files
+    }
+    liked = [f for f in files if not tags[f]] + [f for f in files if tags[f].startswith("en")]
+    if not liked and len(set(tags.values())) > 1:
+        raise LipscribeError(f"{files[0]}: is one of several languages. Keep the spoken one alone.")
+    return next(iter(liked or files), None)
+
+
+def with_text(found: Recording, text: str) -> Recording:
+    words = usual_words(transcript_choices(text))
+    return replace(found, words=words, phrase=" ".join(words), text=text)
+
+
+def cue_recordings(whole: Recording, cues: Sequence[Cue]) -> list[Recording]:
+    """One for each cue with speech in it. Neighbours share a passage, which a split keeps whole."""
+    spoken = [with_text(replace(whole, cue=cue[:2]), cue.text) for cue in cues]
+    spoken = [found for found in spoken if found.words]
+    size = min(_MOST_CUES_IN_A_PASSAGE, max(4, len(spoken) // _PASSAGES_IN_A_VIDEO))
+    return [
+        replace(found, id=f"{whole.id}@{number + 1:05}", passage=f"{whole.id}@{number // size}")
+        for number, found in enumerate(spoken)
+    ]
+
+
+def labelled(root: Path, found: Recording, beside: Beside) -> list[Recording]:
+    """The recording with the best labels that lie beside it, or its cues."""
+    video, files = root / found.video, {suffix: paths[0] for suffix, paths in beside.items()}
+    if wav := files.get(".wav"):
+        found = replace(found, sound=wav.relative_to(root).as_posix())
+    label = next((files[suffix] for suffix in _LABELS if suffix in files), None)
+    if label is None:
+        return [found]
+    subtitles, cues = _subtitles(beside), []
+    if subtitles and (
+        label.suffix.lower() in _SUBTITLES or seconds_of(video) > MAX_TRAINING_SECONDS
+    ):
+        label, cues = subtitles, read_cues(subtitles)
+    elif label.suffix.lower() == ".textgrid":
+        grid = labels.read_textgrid(label)
+        cues = grid.cues if grid.seconds > MAX_TRAINING_SECONDS else []
+        text = "" if cues else "\n".join(cue.text for cue in grid.cues)
+        found = replace(with_text(found, text), labelled_seconds=grid.seconds)
+        found = found if cues else _with_times(found, grid.words, grid.phonemes)
+    else:
+        found = _with_tables(found, files)
+    transcript = files.get(".txt") or files.get(".lab")
+    if transcript and not (cues or found.words):
+        found = with_text(found, labels.transcript_text(transcript))
+    recordings = cue_recordings(found, cues) if cues else [found] * found.is_labelled
+    if not recordings:
+        raise LipscribeError(f"{label}: holds no words. Write what is said in it.")
+    return recordings
+
+
+def _with_tables(found: Recording, files: dict[str, Path]) -> Recording:
+    rates = {".wrd": labels.TIMIT_RATE, ".align": labels.GRID_RATE}
+    words = next((labels.read_table(files[s], rates[s]) for s in rates if s in files), [])
+    phn = files.get(".phn")
+    phonemes = labels.phoneme_spans(labels.read_table(phn), phn) if phn else []
+    return _with_times(found, labels.word_spans(words), phonemes)
+
+
+def _with_times(found: Recording, words: list[Span], phonemes: list[Span]) -> Recording:
+    said = [span.label for span in words] or found.words
+    phrase = " ".join(said or [span.label for span in phonemes])
+    return replace(found, words=said, phrase=phrase, word_times=words, phoneme_times=phonemes)
