@@ -88,7 +88,7 @@ def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(url)
-        score = f"{parents(project)[0].data.metrics['val/top1']:.2f}"[:3]
+        score = f"{parents(project)[0].data.metrics['val/top1']:.4f}"[:4]
         for text in ("trial 01 \u2605 winner", "trial 00 (failed)", "0.0123", "val/top1", score):
             found = page.get_by_text(text).first
             found.wait_for()

@@ -1,5 +1,6 @@
 """The figures that a study file can ask for."""
 
+import warnings
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
@@ -148,7 +149,8 @@ def _search(study: Study, trials: Trials) -> dict[str, Figure]:
         "parallel_coordinates": plots.plot_parallel_coordinate,
     }
     for name, plot in drawers.items():
-        with suppress(ValueError, RuntimeError):  # Importance needs two trials that differ.
+        # Importance needs a few trials that differ.
+        with suppress(ValueError, RuntimeError), warnings.catch_warnings(action="ignore"):
             figures[name] = plot(scored, target_name=study.objective).figure
             figures[name].set_size_inches(10, 5.5)
     return figures

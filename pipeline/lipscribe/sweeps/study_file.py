@@ -96,7 +96,7 @@ class Study(NamedTuple):
         """Changes with whatever would make old trials incomparable with new ones."""
         recipe, project = self.recipe, self.settings.project
         values = self.settings.dotted(
-            "crop", "split", "subset", recipe.section, *recipe.scored_with
+            "align", "crop", "split", "subset", recipe.section, *recipe.scored_with
         )
         held = {key: value for key, value in values.items() if key not in self.space}
         # Starting weights and networks may be among what varies.

@@ -20,8 +20,7 @@ def _listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def _show(server: str, experiment: str, browser: bool) -> None:
-    url = f"{server.rstrip('/')}/#/experiments/{experiment}/runs?workflowType=machine_learning"
+def _show(url: str, browser: bool) -> None:
     print(f"The runs are at {url}", flush=True)
     if browser:
         webbrowser.open(url)
@@ -34,7 +33,8 @@ def serve_dashboard(project: Project, port: int, browser: bool) -> None:
     store = open_store(project)
     experiment, uri = store.experiment, store.uri
     if uri.startswith("http"):
-        _show(uri, experiment, browser)
+        page = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
+        _show(f"{uri.rstrip('/')}/{page}", browser)
         return
     if _listening(port):
         raise LipscribeError(f"port {port} is in use. Choose another with --port.")
@@ -63,7 +63,7 @@ def serve_dashboard(project: Project, port: int, browser: bool) -> None:
             while server.poll() is None and not _listening(port):
                 time.sleep(0.1)
             if server.poll() is None:
-                _show(f"http://127.0.0.1:{port}", experiment, browser)
+                _show(f"http://127.0.0.1:{port}", browser)
             if server.wait():
                 raise LipscribeError("MLflow's server stopped. Its message is above.")
         server.terminate()

@@ -1,6 +1,7 @@
 """Logging a trained model so that MLflow can load and serve it, with no pickle."""
 
 import time
+import warnings
 from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
@@ -54,7 +55,8 @@ def _new_model(
     model = client.create_logged_model(
         run.store.experiment, recipe.name, run.id, {"contents": contents}, texts
     )
-    with TemporaryDirectory() as scratch:
+    # MLflow asks for an example of the input, which would be someone's face.
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
         saved = str(Path(scratch, "model"))
         mlflow.pyfunc.save_model(
             saved,
