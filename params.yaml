@@ -18,9 +18,9 @@ train:                  # the phoneme classifier (STCNN)
   frames: 8             # each clip is resampled to this many
   learning_rate: 0.03
   momentum: 0.9
-  decay: 0.002
+  decay: 0.0002
   batch_size: 64
-  epochs: 32
+  epochs: null          # null chooses from the amount of video
   seed: 0
 
 reader:                 # the sentence reader
@@ -28,7 +28,7 @@ reader:                 # the sentence reader
   start_from: null      # a copy of a model folder, to adapt it
   steps: null           # null chooses from the amount of video
   learning_rate: 0.01
-  members: 4            # networks whose scores are averaged; time grows with them
+  members: 3            # networks whose scores are averaged; time grows with them
   seed: 0
 
 hardware:

@@ -2,11 +2,7 @@
 figure: bars
 set:  # smaller than the default network, so that the study takes minutes
   train.epochs: 5
-  train.width: 16
-  train.height: 12
-  train.dense: 256
-  train.dropout: 0.15
-  train.filters: 4
+  train.filters: 8
   subset.folds: 5
 vary:
   subset.fold: [0, 1, 2, 3, 4]

@@ -2,7 +2,8 @@
 # and other speakers validate.
 figure: bars
 report: test
-set:
-  train.epochs: 6
+set:  # smaller than the default network, so that the study takes minutes
+  train.epochs: 5
+  train.filters: 8
 vary:
   subset.held_out: each

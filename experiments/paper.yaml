@@ -11,6 +11,10 @@ set:
   train.depth: 4
   train.filters: 4
   train.kernel: 5
+  train.stride: 1
+  train.averaging: 0
+  train.label_smoothing: 0
+  train.epochs: 32
   train.batch_norm: false
   train.dense: 512
   train.dropout: 0.25

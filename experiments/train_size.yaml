@@ -3,11 +3,7 @@ figure: trend
 report: test
 set:  # smaller than the default network, so that the study takes minutes
   train.epochs: 5
-  train.width: 16
-  train.height: 12
-  train.dense: 256
-  train.dropout: 0.15
-  train.filters: 4
+  train.filters: 8
 vary:
   subset.videos: [50, 100, 250, null]
   train.seed: [0, 1, 2]

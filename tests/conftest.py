@@ -37,7 +37,7 @@ def trained(tmp_path_factory, worker_id):
         if not folder.exists():
             run(shared, "lipscribe", "init", folder)
             configure(
-                folder, corpus__demo_videos=72, train__epochs=4, train__frames=4, train__filters=4
+                folder, corpus__demo_videos=72, train__epochs=4, train__frames=4, train__filters=8
             )
             configure(
                 folder, reader__steps=300, reader__channels=8, reader__hidden=64, reader__members=1

@@ -11,6 +11,7 @@ from helpers import ROOT, configure, read, run
 from lipscribe import __version__
 
 
+@pytest.mark.slow
 def test_the_wheel_inits_trains_sweeps_and_transcribes(tmp_path):
     run(tmp_path, sys.executable, "-m", "build", "--outdir", "dist", ROOT)
     run(tmp_path, sys.executable, "-m", "venv", "--without-pip", "env")

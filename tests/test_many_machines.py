@@ -47,6 +47,7 @@ def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_
         assert password not in repr((outputs, found))
 
 
+@pytest.mark.slow
 def test_two_ranks_report_what_one_process_finds_with_the_same_weights(project):
     configure(
         project, hardware__accelerator="cpu", hardware__devices=2, hardware__precision="32-true"

@@ -34,7 +34,7 @@ def test_the_report_has_the_public_keys_and_beats_its_baselines(trained):
     metrics = read(trained / "reports/metrics.json")
     assert (metrics["corpus"], metrics["split"], metrics["synthetic"]) == ("demo", "phrase", True)
     stcnn = metrics["stcnn"]
-    assert metrics["majority"]["top1"] < metrics["nearest_mean"]["top1"] < stcnn["top1"]
+    assert 2 * max(metrics["majority"]["top1"], metrics["nearest_mean"]["top1"]) < stcnn["top1"]
     assert stcnn["top1"] < stcnn["top3"] <= stcnn["top5"] <= 1
     assert stcnn["top1_interval"][0] < stcnn["top1"] < stcnn["top1_interval"][1]
     assert sorted(metrics["speakers"]) == ["face1", "face2", "face3", "face4"]

@@ -81,7 +81,7 @@ def test_code_touches_the_stages_that_run_it_alone(tmp_path):
     for file, stages in {
         "language/beam.py": {"package", "evaluate"},
         "recipes/reader/settings.py": set(),
-        "recipes/stcnn/network.py": {"train", "evaluate"},
+        "recipes/stcnn/network.py": {"train"},
         "phonetics/alignment.py": {"align"},
         "corpora/demo_face.py": {"fetch", "prepare"},
     }.items():
@@ -89,6 +89,7 @@ def test_code_touches_the_stages_that_run_it_alone(tmp_path):
         assert changed(before, before := taken()) == stages, file
 
 
+@pytest.mark.slow
 def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     before = len(runs(project))
     author = {

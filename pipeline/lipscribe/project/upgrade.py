@@ -11,8 +11,11 @@ from lipscribe.files import digest, read_json, read_jsonl, read_text
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
 from lipscribe.reading.provenance import TRAINED_ON, write_trained_on
+from lipscribe.settings import dotted_keys, read_yaml
 
 FORMAT = 2
+# These were no settings then, and their defaults differ now.
+_STCNN_OF_FORMAT_1 = {"train.stride": 1, "train.averaging": 0, "train.label_smoothing": 0}
 _SCRATCH, _LINK = Path("models/scratch"), Path("pipeline/lipscribe")
 
 
@@ -39,6 +42,8 @@ def upgrade(project: Project, pipeline: Path) -> Path:
     """Gives where the old dvc.yaml is kept. It is replaced last, so that this can be run again."""
     if load_settings(project).dotted("reader")["reader.start_from"] == str(_SCRATCH):
         write_settings(project, {"reader.start_from": None})
+    stated = dotted_keys(read_yaml(project / layout.PARAMS))
+    write_settings(project, {key: v for key, v in _STCNN_OF_FORMAT_1.items() if key not in stated})
     (project / _SCRATCH / "README.md").unlink(missing_ok=True)
     if (project / _LINK).is_symlink():
         (project / _LINK).unlink()

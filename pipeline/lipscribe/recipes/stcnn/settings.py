@@ -13,26 +13,29 @@ class StcnnSettings(RecipeSettings):
     section: ClassVar[str] = "train"
 
     frames: Annotated[int, Field(ge=1, le=64)] = 8
-    context: Annotated[float, Field(ge=0, le=2)] = 0.15
+    context: Annotated[float, Field(ge=0, le=2)] = 0.2
     motion: Annotated[float, Field(ge=0, le=1)] = 0.8
     width: Size = 24
-    height: Size = 20
+    height: Size = 16
     depth: Annotated[int, Field(ge=1, le=16)] = 4
-    filters: Annotated[int, Field(ge=1, le=256)] = 8
+    filters: Annotated[int, Field(ge=1, le=256)] = 16
     kernel: Literal[1, 3, 5, 7] = 3
-    stride: Literal[1, 2] = 1
+    # Of the first convolution.
+    stride: Literal[1, 2] = 2
     batch_norm: bool = True
     dense: Size = 384
     dropout: Share = 0.05
 
     learning_rate: Positive = 0.03
     momentum: Share = 0.9
-    decay: NonNegative = 0.002
+    decay: NonNegative = 0.0002
     batch_size: Size = 64
-    epochs: Count = 32
+    # Without `epochs`: as many as make about `steps` steps, from 10 to 60.
+    epochs: Count | None = None
+    steps: Count = 2400
     # The weights that are kept are a running mean over about this share of the steps so far.
-    averaging: Share = 0.2
-    label_smoothing: Share = 0.0
+    averaging: Share = 0.1
+    label_smoothing: Share = 0.1
 
     augment: bool = True
     shift: Share = 0.06

@@ -18,7 +18,7 @@ from lipscribe.settings import Settings
 from lipscribe.training.nesterov import DecayingNesterov
 from lipscribe.training.trainer import Learner, OnEpoch, Trained, fit
 
-_AVERAGE_EVERY = 4
+_AVERAGE_EVERY, _FEWEST_EPOCHS, _MOST_EPOCHS = 4, 10, 60
 
 
 class StcnnModule(Learner):
@@ -99,5 +99,7 @@ def train(
     chosen = StcnnSettings.of(settings)
     pl.seed_everything(chosen.seed, verbose=False)
     module = StcnnModule(build(data, settings), data, settings)
-    fit(module, chosen.epochs, on_epoch, "stcnn" if as_stage else None)
+    batches = len(data.clips_of("train", with_silence=True)) / chosen.batch_size
+    epochs = chosen.epochs or min(max(round(chosen.steps / batches), _FEWEST_EPOCHS), _MOST_EPOCHS)
+    fit(module, epochs, on_epoch, "stcnn" if as_stage else None)
     return Trained(module.averaged.cpu().eval(), module.history)
