@@ -1,4 +1,8 @@
 PYTHON ?= python3
+# The newest Python that every dependency has wheels for.
+NEWEST_PYTHON ?= python3.13
+# `make test TESTS=` runs the slow tests too.
+TESTS ?= not slow
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
 .PHONY: repro test bench
@@ -11,7 +15,7 @@ test: .venv/installed-dev
 	$(RUN) ruff format --check .
 	$(RUN) mypy
 	$(RUN) lint-imports
-	$(RUN) pytest -n 2 --dist worksteal
+	$(RUN) pytest -n 2 --dist worksteal -m "$(TESTS)"
 
 # PROJECT is a project folder that has been through `dvc repro` on GRID.
 bench: .venv/installed .venv-mediapipe/installed
@@ -31,4 +35,14 @@ bench: .venv/installed .venv-mediapipe/installed
 .venv-mediapipe/installed:
 	$(PYTHON) -m venv .venv-mediapipe
 	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
+	touch $@
+
+# The newest release of every library, but for the gigabytes of torch: it reads and prepares only.
+.venv-newest/installed: pyproject.toml
+	$(NEWEST_PYTHON) -m venv .venv-newest
+	.venv-newest/bin/python -c 'import tomllib; \
+	  wanted = tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"]; \
+	  print(*(line for line in wanted if "torch" not in line), sep="\n")' > .venv-newest/wanted.txt
+	.venv-newest/bin/pip install --quiet --no-compile --upgrade -r .venv-newest/wanted.txt
+	.venv-newest/bin/pip install --quiet --no-deps -e .
 	touch $@

@@ -15,10 +15,9 @@ import numpy as np
 from common import row
 from lipscribe.evaluation.intervals import bootstrap_interval
 from lipscribe.language.ngram import NGram
-from lipscribe.language.search import Units
 from lipscribe.language.sources import Language
 from lipscribe.phonetics.dictionary import pronunciations
-from lipscribe.phonetics.phonemes import UNITS, viseme
+from lipscribe.phonetics.phonemes import UNITS, Units, viseme
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.recipes.reader.neural_language import train_neural_model
 
@@ -64,7 +63,7 @@ if __name__ == "__main__":
             total = sum(map((neural if rescorer else ngram).log_probability, test))
             search = Language("lm", arpa, neural=rescorer).search({}, Units("frames"))
             errors = [
-                len(s) * jiwer.wer(" ".join(s), search.decode(x).text)
+                len(s) * jiwer.wer(" ".join(s), search.best_guess(x).text)
                 for s, x in zip(test, lips, strict=True)
             ]
             low, high = bootstrap_interval(errors, lengths)

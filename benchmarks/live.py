@@ -14,7 +14,6 @@ from websockets.sync.client import connect
 
 from common import enter_project, row, videos_of
 from lipscribe import Reader, layout
-from lipscribe.data.utterances import read_utterances
 from lipscribe.studio.camera import HEADER
 from lipscribe.video.decode import pictures
 
@@ -34,7 +33,6 @@ def film(videos, frames):
 if __name__ == "__main__":
     arguments = enter_project(__doc__, minutes=10.0, port=8799)
     videos, total = videos_of("test"), round(arguments.minutes * 60 * 25)
-    ends = {u.id: u.word_times[-1].end for u in read_utterances(layout.CLIPS) if u.word_times}
     command = ["lipscribe", "studio", "--no-browser", "--port", str(arguments.port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         server.stdout.readline()
@@ -83,7 +81,7 @@ if __name__ == "__main__":
         if segment["readable"]:
             lap = laps[round((segment["start"] + segment["end"]) / 2 * 25)]
             read[lap].append(segment["text"])
-            delays.append(when - began[lap] - ends[f"s1/{videos[lap % len(videos)].path.stem}"])
+            delays.append(when - began[lap] - videos[lap % len(videos)].word_times[-1].end)
     row(
         "final caption after the last word: median, 95th percentile",
         *(f"{statistics.quantiles(delays, n=20)[n]:.2f} s" for n in (9, 18)),

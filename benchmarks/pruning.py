@@ -1,54 +1,79 @@
 """A pruned search on two workers, beside the same trials run whole; and what tracking costs."""
 
+import statistics
 import time
 from pathlib import Path
 
-from lipscribe.training.stcnn_module import train_stcnn
-
 from common import enter_project, measure, row
+from lipscribe import Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.files import read_json
 from lipscribe.params import load_settings
 from lipscribe.sweeps.study_file import read_study
-from lipscribe.tracking.runs import log_epoch, run_params, tracked
+from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
 
-if __name__ == "__main__":
-    videos = enter_project(__doc__, videos=250).videos
-    path, report = Path("experiments/sweep.yaml"), Path("reports/studies/sweep")
-    if report.exists():
-        raise SystemExit("This project has run the search, which would only resume. Use another.")
-    pruned = measure(
-        "lipscribe", "sweep", path, "--workers", 2, "--set", f"subset.videos={videos}"
-    ).seconds
-    table, study, data = (
-        read_json(report / "trials.json"),
-        read_study(path, load_settings(), {"subset.videos": videos}),
-        Dataset.load(),
+STUDY, REPORT = Path("experiments/sweep.yaml"), Path("reports/studies/sweep")
+
+
+def compare(project, overrides):
+    """Seconds and the winner's validation top-1: pruned, and then whole."""
+    options = [part for key, value in overrides.items() for part in ("--set", f"{key}={value}")]
+    pruned = measure("lipscribe", "sweep", STUDY, "--workers", 2, *options)
+    if pruned.output.count(": pruned") + pruned.output.count(": val/top1") < 15:
+        raise SystemExit("This project has run the search, which only resumed. Use another.")
+    table, study = (
+        read_json(REPORT / "trials.json"),
+        read_study(STUDY, load_settings(project), overrides),
     )
-    data = data.subset(study.settings.subset, study.settings.train.seed)
-    started, histories = time.perf_counter(), []
+    recipe, scores, started = study.recipe, [], time.perf_counter()
     for cells in table["data"]:
         params = {key: cells[table["columns"].index(key.replace(".", "/"))] for key in study.space}
-        histories.append(train_stcnn(data, study.settings.changed(params)).history)
-    whole = time.perf_counter() - started
-    row(
-        "20 trials", f"pruned {pruned:.0f} s", f"whole {whole:.0f} s", f"{pruned / whole:.2f} of it"
-    )
-    winner = read_json(report / "best.json")["figures"]["val/top1"]
-    row(
-        "winner's val/top1", f"{winner:.1%}", f"{max(h[-1]['val/top1'] for h in histories):.1%}", ""
-    )
+        settings = study.settings.changed(params)
+        data = recipe.subset(Dataset.load(project), settings)
+        network = recipe.training.train(data, settings).network
+        scores.append(recipe.scoring.score(network, data, settings, {"val"})["val/top1"])
+    winner = read_json(REPORT / "best.json")["figures"]["val/top1"]
+    return pruned.seconds, time.perf_counter() - started, winner, max(scores)
 
-    open_store()
-    started = time.perf_counter()
-    with tracked("cost of tracking", data, run_params(study.settings, "train")):
-        for epoch, figures in enumerate(histories[0], 1):
-            log_epoch(epoch, figures)
-    cost, training = time.perf_counter() - started, whole / len(histories)
-    row(
-        "tracking one trial",
-        f"{cost:.2f} s",
-        f"training it {training:.1f} s",
-        f"{cost / training:.1%}",
+
+def tracking_cost(project):
+    settings, data, store, times = (
+        load_settings(project),
+        Dataset.load(project),
+        open_store(project),
+        [],
     )
+    history = read_json(project / "models/stcnn/history.json")
+    for _ in range(9):
+        started = time.perf_counter()
+        with tracked(store, "cost of tracking") as run:
+            describe_data(run, data)
+            run.log_params(run_params(settings, "train"))
+            for epoch, figures in enumerate(history, 1):
+                run.log_epoch(epoch, figures)
+        times.append(time.perf_counter() - started)
+        store.client.delete_run(run.id)
+    return statistics.median(times)
+
+
+if __name__ == "__main__":
+    arguments, project = enter_project(__doc__, videos=100, epochs=10, seeds=3), Project.find()
+    row("Tracking a trial", f"{tracking_cost(project):.2f} s")
+    row("Seed", "Pruned", "Whole", "Ratio", "Winner, pruned", "Winner, whole")
+    for seed in range(arguments.seeds):
+        pruned, whole, *winners = compare(
+            project,
+            {
+                "subset.videos": arguments.videos,
+                "train.epochs": arguments.epochs,
+                "train.seed": seed,
+            },
+        )
+        row(
+            seed,
+            f"{pruned:.0f} s",
+            f"{whole:.0f} s",
+            f"{pruned / whole:.2f}",
+            *(f"{w:.1%}" for w in winners),
+        )

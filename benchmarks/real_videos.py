@@ -67,7 +67,7 @@ def remake(video, target, name):
 
 
 def word_error(videos, paths):
-    results = transcribe_all(partial(Reader.load, layout.READER), paths, None)
+    results = transcribe_all(partial(Reader.load, layout.READER), paths)
     read = ["" if isinstance(result, str) else result.text for result in results]
     return jiwer.wer([" ".join(video.words) for video in videos], read)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from common import enter_project, ffmpeg, measure, row, videos_of
+from lipscribe import Project
 from lipscribe.files import read_json
 from lipscribe.params import write_settings
 
@@ -95,7 +96,7 @@ def corpus_stages(videos, scratch, baseline_rate):
         for video in videos[:count]:
             shutil.copy(video, project / "videos/s1")
         measure("lipscribe", "init", project, "--corpus", "grid", "--root", project / "videos")
-        write_settings(project / "params.yaml", {"train.epochs": 1})
+        write_settings(Project.find(project), {"train.epochs": 1})
         costs[count] = {name: measure("lipscribe", "stage", name, cwd=project) for name in stages}
     rate = 75 * count / costs[count]["crop"].seconds
     row(

@@ -5,24 +5,27 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from lipscribe.clips.sentence_batches import WINDOW
-from lipscribe.training.reader_training import train_reader
 from torch import nn
 from torch.nn import functional
 
 from common import enter_project, row
+from lipscribe import Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.params import load_settings
+from lipscribe.recipes.reader.training import train
 from lipscribe.recipes.stcnn.network import STCNN
+from lipscribe.settings import HardwareSettings
 from lipscribe.sweeps.study_file import read_study
-from lipscribe.training.trainer import has_fast_bfloat16, keep_freed_memory
+from lipscribe.training.hardware import keep_freed_memory, precision_for
 
 
 def plain_stcnn(shape, classes):
-    layers, pixels = [], (shape.height >> shape.depth // 2) * (shape.width >> shape.depth // 2)
+    shrunk = shape.stride * 2 ** (shape.depth // 2)
+    layers, pixels = [], (shape.height // shrunk) * (shape.width // shrunk)
     for layer in range(shape.depth):
         inputs, kernel = shape.filters if layer else 1, (3, shape.kernel, shape.kernel)
-        layers += [nn.Conv3d(inputs, shape.filters, kernel, padding="same")]
+        stride, padding = 1 if layer else (1, shape.stride, shape.stride), [k // 2 for k in kernel]
+        layers += [nn.Conv3d(inputs, shape.filters, kernel, stride, padding)]
         layers += [nn.BatchNorm3d(shape.filters)] * shape.batch_norm + [nn.ReLU()]
         layers += [nn.MaxPool3d((1, 2, 2))] * (layer % 2)
     dense = [nn.Linear(shape.filters * shape.frames * pixels, shape.dense), nn.ReLU()]
@@ -73,7 +76,7 @@ def stcnn(name, shape):
     def loss(scores):
         return functional.cross_entropy(scores, torch.arange(64) % 40)
 
-    for bfloat16 in {False, has_fast_bfloat16("cpu")}:
+    for bfloat16 in {False, precision_for(HardwareSettings(accelerator="cpu")) == "bf16-mixed"}:
         ours = per_second(STCNN(shape, 40), clips, loss, bfloat16)
         plain = per_second(plain_stcnn(shape, 40), clips, loss, bfloat16)
         kind = "bfloat16" if bfloat16 else "float32"
@@ -86,7 +89,7 @@ def stcnn(name, shape):
 
 
 def reader(settings):
-    """Ours is the whole training, batches included. 75 frames count as a sentence."""
+    """Ours includes making batches. A sentence is 75 frames through every member."""
 
     def ctc(scores):
         letters = torch.arange(8 * 25).view(8, 25) % 27 + 1
@@ -94,7 +97,7 @@ def reader(settings):
             scores.log_softmax(-1).transpose(0, 1), letters, [75] * 8, [25] * 8
         )
 
-    data, steps = Dataset.load(), 25
+    data, steps = Dataset.load(settings.project), 25
     lipnet = per_second(LipNet(), torch.randn(8, 3, 75, 50, 100), ctc, seconds=6)
     for precision in ("32-true", "auto"):
         seconds = []
@@ -103,22 +106,22 @@ def reader(settings):
                 {"reader.steps": steps * epochs, "hardware.precision": precision}
             )
             started = time.perf_counter()
-            train_reader(data, chosen)
+            train(data, chosen)
             seconds.append(time.perf_counter() - started)
-        frames = 4 * steps * settings.reader.members * settings.reader.batch_size * WINDOW
+        frames = 4 * steps * settings.reader.batch_size * settings.reader.window
         ours = frames / 75 / (seconds[2] - seconds[1])
         row(
             f"reader, precision {precision}",
             f"{ours:.0f} sentences/s",
             f"LipNet {lipnet:.1f}",
-            f"{ours / lipnet:.0f}x",
+            f"{ours / lipnet:.1f}x",
         )
 
 
 if __name__ == "__main__":
     enter_project(__doc__)
     keep_freed_memory()
-    defaults, mouth = load_settings(), {"train.width": 64, "train.height": 48}
+    defaults, mouth = load_settings(Project.find()), {"train.width": 64, "train.height": 48}
     stcnn(
         "the paper's STCNN on the mouth",
         read_study(Path("experiments/paper.yaml"), defaults, mouth).settings.train,
