@@ -24,7 +24,7 @@ class ReaderSettings(RecipeSettings):
     # Without `steps`: least_steps + steps_per_minute * (minutes of video) ** 0.75.
     steps: Count | None = None
     least_steps: Count = 400
-    steps_per_minute: NonNegative = 65
+    steps_per_minute: NonNegative = 56
     batch_size: Size = 20
     window: Annotated[int, Field(ge=8, le=1000)] = 32
     learning_rate: Positive = 0.01

@@ -21,7 +21,7 @@ from lipscribe.training.trainer import OnEpoch, Trained, fit
 from lipscribe.training.weights import WEIGHTS, load_weights
 from lipscribe.video.picture import FRAME_RATE
 
-_MOST_EPOCHS, _SHORTEST_EPOCH = 12, 25
+_MOST_EPOCHS, _SHORTEST_EPOCH = 9, 25
 
 
 def lacking(data: Dataset) -> str | None:
