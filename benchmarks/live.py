@@ -36,14 +36,12 @@ if __name__ == "__main__":
     command = ["lipscribe", "studio", "--no-browser", "--port", str(arguments.port)]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
         server.stdout.readline()
-        process, sent, answered, memory, began, captions = (
-            psutil.Process(server.pid),
-            [],
-            [],
-            [],
-            {},
-            [],
-        )
+        process = psutil.Process(server.pid)
+        sent = []
+        answered = []
+        memory = []
+        began = {}
+        captions = []
         with connect(f"ws://127.0.0.1:{arguments.port}/api/camera?read=true") as camera:
 
             def listen():

@@ -22,10 +22,8 @@ def compare(project, overrides):
     pruned = measure("lipscribe", "sweep", STUDY, "--workers", 2, *options)
     if pruned.output.count(": pruned") + pruned.output.count(": val/top1") < 15:
         raise SystemExit("This project has run the search, which only resumed. Use another.")
-    table, study = (
-        read_json(REPORT / "trials.json"),
-        read_study(STUDY, load_settings(project), overrides),
-    )
+    table = read_json(REPORT / "trials.json")
+    study = read_study(STUDY, load_settings(project), overrides)
     recipe, scores, started = study.recipe, [], time.perf_counter()
     for cells in table["data"]:
         params = {key: cells[table["columns"].index(key.replace(".", "/"))] for key in study.space}
@@ -38,12 +36,10 @@ def compare(project, overrides):
 
 
 def tracking_cost(project):
-    settings, data, store, times = (
-        load_settings(project),
-        Dataset.load(project),
-        open_store(project),
-        [],
-    )
+    settings = load_settings(project)
+    data = Dataset.load(project)
+    store = open_store(project)
+    times = []
     history = read_json(project / "models/stcnn/history.json")
     for _ in range(9):
         started = time.perf_counter()

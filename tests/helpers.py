@@ -129,10 +129,8 @@ def write_video(path, frames, times=None, codec="h264", pixels="yuv420p", rotati
             stream.set_display_rotation(rotation)
         for number, image in enumerate(frames):
             frame = av.VideoFrame.from_ndarray(image.copy(), "gray")
-            frame.pts, frame.time_base = (
-                number if times is None else round(times[number] * 1000),
-                clock,
-            )
+            frame.pts = number if times is None else round(times[number] * 1000)
+            frame.time_base = clock
             media.mux(stream.encode(frame))
         media.mux(stream.encode())
     return path

@@ -50,10 +50,8 @@ class Zenodo(BaseHTTPRequestHandler):
 def zenodo(monkeypatch):
     monkeypatch.setattr(downloads, "FIRST_WAIT", 0)
     with HTTPServer(("127.0.0.1", 0), Zenodo) as server:
-        server.asked, server.files = (
-            [],
-            {f"{name}.zip": archive(name) for name in ("s1", "s2", "alignments")},
-        )
+        server.asked = []
+        server.files = {f"{name}.zip": archive(name) for name in ("s1", "s2", "alignments")}
         server.md5s = {key: hashlib.md5(body).hexdigest() for key, body in server.files.items()}
         threading.Thread(target=server.serve_forever, daemon=True).start()
         monkeypatch.setenv("LIPSCRIBE_ZENODO", f"http://127.0.0.1:{server.server_port}")

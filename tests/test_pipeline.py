@@ -165,10 +165,8 @@ def test_silent_videos_with_transcripts_adapt_a_model_and_train_a_neural_languag
     adapted = Reader.load(project / "models/reader")
     assert adapted.info.units.topology == "ctc" and (adapted.folder / "neural.safetensors").exists()
     assert adapted.transcribe(examples[0].video, best_guess=True).text == examples[0].text
-    manifest, split = (
-        read_manifest(project / "data/manifest.jsonl"),
-        read(project / "data/split.json"),
-    )
+    manifest = read_manifest(project / "data/manifest.jsonl")
+    split = read(project / "data/split.json")
     seen = {video.id for video in manifest if video.digest in read_trained_on(reader.folder)}
     assert len(seen) > 10 and seen <= set(split["train"])
     assert read_trained_on(adapted.folder) >= read_trained_on(reader.folder)

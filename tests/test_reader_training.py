@@ -131,10 +131,8 @@ def data(trained):
 def test_the_exported_network_is_the_torch_one(trained, data, reader, frames):
     settings = settings_of(trained)
     network = load_weights(training.build(data, settings), reader.folder / WEIGHTS)
-    scorer, crops = (
-        ReaderScorer(network, data, settings.reader.prior_weight),
-        data.crops.frames[:frames],
-    )
+    scorer = ReaderScorer(network, data, settings.reader.prior_weight)
+    crops = data.crops.frames[:frames]
     expected = scorer(torch.tensor(crops)).detach()
     np.testing.assert_allclose(reader.scores(crops), expected, atol=2e-3)
 

@@ -98,7 +98,9 @@ def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
 
 
 def test_an_extended_search_keeps_each_winners_own_scores_and_the_users_words(project):
-    sweep(project, RATES, 1, **{"train.seed": 2})
+    configure(project, train__learning_rate=0.00001)
+    sweep(project, RATES, 1)
+    assert float(trials(project)[0].data.params["learning_rate"]) == 0.00001
     (parent,), mlflow = parents(project), client(project)
     mlflow.set_tag(
         parent.info.run_id,
@@ -107,7 +109,7 @@ def test_an_extended_search_keeps_each_winners_own_scores_and_the_users_words(pr
     )
     mlflow.rename_experiment("0", "my name")
     for _ in range(2):
-        sweep(project, RATES, 6, **{"train.seed": 2})
+        sweep(project, RATES, 6)
     (parent,) = parents(project)
     note = parent.data.tags["mlflow.note.content"]
     assert note.startswith("Mine. ") and note.count("Best on validation") == 1
@@ -161,10 +163,8 @@ def test_a_studys_identity_follows_its_code_language_and_starting_weights(projec
     (project / "mine.py").touch()
     configure(project, reader__start_from="start", reader__network="mine.py:Mine")
     settings = settings_of(project)
-    study, data = (
-        read_study(project / "experiments/reader.yaml", settings, {}),
-        Dataset.load(settings.project),
-    )
+    study = read_study(project / "experiments/reader.yaml", settings, {})
+    data = Dataset.load(settings.project)
     seen = {study.identity(data), study.identity(data)}
     for file in ("mine.py", "language/phrases.txt", "start/weights.safetensors"):
         (project / file).write_text("changed = 1")

@@ -57,11 +57,9 @@ def _unrolled(cues: list[Cue]) -> list[Cue]:
 def read_cues(path: Path) -> list[Cue]:
     """SubRip or WebVTT."""
     text = read_text(path)
-    timings, is_vtt, cues = (
-        list(_TIMING.finditer(text)),
-        text.lstrip().upper().startswith("WEBVTT"),
-        [],
-    )
+    timings = list(_TIMING.finditer(text))
+    is_vtt = text.lstrip().upper().startswith("WEBVTT")
+    cues = []
     if len(timings) < len(re.findall(r"\d\s*-->", text)) or not timings:
         raise LipscribeError(
             f"{path}: not all its cues have times like '00:00:01,000 --> 00:00:02,500'. "

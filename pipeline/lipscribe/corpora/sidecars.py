@@ -46,12 +46,11 @@ def videos_in(beside: Beside) -> list[Path]:
     videos = list(filter(is_video, others))
     if videos or beside.keys().isdisjoint(_LABELS):
         return videos
-    return sorted((file for file in others if not file.is_dir()), key=lambda f: f.suffix == ".wav")[
-        :1
-    ]
+    files = [file for file in others if not file.is_dir()]
+    return [min(files, key=lambda file: file.suffix == ".wav")] if files else []
 
 
-def _subtitles(beside: Beside) -> Path | None:
+def _subtitles(beside: Beside) -> Path:
     files = [file for suffix in _SUBTITLES for file in beside.get(suffix, [])]
     tags = {
         file: (found[2] if (found := _LANGUAGE.fullmatch(file.stem.lower())) else "")
@@ -60,7 +59,7 @@ def _subtitles(beside: Beside) -> Path | None:
     liked = [f for f in files if not tags[f]] + [f for f in files if tags[f].startswith("en")]
     if not liked and len(set(tags.values())) > 1:
         raise LipscribeError(f"{files[0]}: is one of several languages. Keep the spoken one alone.")
-    return next(iter(liked or files), None)
+    return (liked or files)[0]
 
 
 def with_text(found: Recording, text: str) -> Recording:
@@ -81,32 +80,35 @@ def cue_recordings(whole: Recording, cues: Sequence[Cue]) -> list[Recording]:
 
 def labelled(root: Path, found: Recording, beside: Beside) -> list[Recording]:
     """The recording with the best labels that lie beside it, or its cues."""
-    video, files = root / found.video, {suffix: paths[0] for suffix, paths in beside.items()}
+    files = {suffix: paths[0] for suffix, paths in beside.items()}
     if wav := files.get(".wav"):
         found = replace(found, sound=wav.relative_to(root).as_posix())
-    label = next((files[suffix] for suffix in _LABELS if suffix in files), None)
-    if label is None:
+    kind = next((suffix for suffix in _LABELS if suffix in files), None)
+    if kind is None:
         return [found]
-    subtitles, cues = _subtitles(beside), []
-    if subtitles and (
-        label.suffix.lower() in _SUBTITLES or seconds_of(video) > MAX_TRAINING_SECONDS
+    label, has_subtitles = files[kind], not files.keys().isdisjoint(_SUBTITLES)
+    if kind in _SUBTITLES or (
+        has_subtitles and seconds_of(root / found.video) > MAX_TRAINING_SECONDS
     ):
-        label, cues = subtitles, read_cues(subtitles)
-    elif label.suffix.lower() == ".textgrid":
-        grid = labels.read_textgrid(label)
-        cues = grid.cues if grid.seconds > MAX_TRAINING_SECONDS else []
-        text = "" if cues else "\n".join(cue.text for cue in grid.cues)
-        found = replace(with_text(found, text), labelled_seconds=grid.seconds)
-        found = found if cues else _with_times(found, grid.words, grid.phonemes)
+        recordings = cue_recordings(found, read_cues(label := _subtitles(beside)))
+    elif kind == ".textgrid":
+        recordings = _from_textgrid(found, labels.read_textgrid(label))
     else:
-        found = _with_tables(found, files)
-    transcript = files.get(".txt") or files.get(".lab")
-    if transcript and not (cues or found.words):
-        found = with_text(found, labels.transcript_text(transcript))
-    recordings = cue_recordings(found, cues) if cues else [found] * found.is_labelled
-    if not recordings:
+        recordings = [_with_tables(found, files)]
+    if transcript := files.get(".txt") or files.get(".lab"):
+        recordings = [
+            r if r.words else with_text(r, labels.transcript_text(transcript)) for r in recordings
+        ]
+    if not any(recording.is_labelled for recording in recordings):
         raise LipscribeError(f"{label}: holds no words. Write what is said in it.")
     return recordings
+
+
+def _from_textgrid(found: Recording, grid: labels.TextGrid) -> list[Recording]:
+    if grid.cues and grid.seconds > MAX_TRAINING_SECONDS:
+        return cue_recordings(found, grid.cues)
+    found = with_text(found, "\n".join(cue.text for cue in grid.cues))
+    return [_with_times(replace(found, labelled_seconds=grid.seconds), grid.words, grid.phonemes)]
 
 
 def _with_tables(found: Recording, files: dict[str, Path]) -> Recording:

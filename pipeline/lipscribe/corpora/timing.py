@@ -123,10 +123,8 @@ def time_corpus(
             true[found.id] = Timing(found.word_times, phonemes if keep_timit else _folded(phonemes))
         if not phonemes or _lacks_only_pronunciations(found):
             lexicons[found.id] = lexicon
-    wanted, code = (
-        [found for found in recordings if found.id in lexicons],
-        code_digest("corpora/timing.py"),
-    )
+    wanted = [found for found in recordings if found.id in lexicons]
+    code = code_digest("corpora/timing.py")
     groups = [*([found] for found in wanted if not found.cue), *by_long_video(wanted)]
     jobs = {group[0].id: _job(group, root, lexicons, code) for group in groups}
     for _, results in run_jobs(jobs, tally):

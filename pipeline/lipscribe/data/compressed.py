@@ -42,10 +42,8 @@ class CompressedCrops:
     def with_videos(self, numbers: Iterable[int]) -> Grey:
         """All the frames, of which at least these videos' are filled in."""
         for number in (number for number in numbers if not self._done[number]):
-            first, count = (
-                self._data.first_frames[number],
-                self._data.tables.videos[number]["frames"],
-            )
+            first = self._data.first_frames[number]
+            count = self._data.tables.videos[number]["frames"]
             crf = LIGHTEST_CRF + number % (HEAVIEST_CRF - LIGHTEST_CRF + 1)
             frames = compressed(self._data.crops.frames[first : first + count], crf)
             # Through the file, where a full disk is an error and not a crash.

@@ -30,10 +30,8 @@ def _own_spans(
         spans[found.id] = [max(since, start - _MARGIN), min(until, end + _MARGIN)]
     for before, after in pairwise(sorted(speech, key=speech.__getitem__)):
         middle = (speech[before][1] + speech[after][0]) / 2
-        spans[before][1], spans[after][0] = (
-            min(spans[before][1], middle),
-            max(spans[after][0], middle),
-        )
+        spans[before][1] = min(spans[before][1], middle)
+        spans[after][0] = max(spans[after][0], middle)
     yield from spans.items()
 
 

@@ -51,11 +51,9 @@ def random_view(
     def within(limit: float) -> NDArray[np.float64]:
         return rng.uniform(-limit, limit, count)
 
-    zoom, tilt, mirror = (
-        np.exp(within(jitter.zoom)),
-        within(jitter.tilt),
-        rng.choice([-1, 1], count),
-    )
+    zoom = np.exp(within(jitter.zoom))
+    tilt = within(jitter.tilt)
+    mirror = rng.choice([-1, 1], count)
     across = zoom * (1 - 2 * margin / width) * mirror
     down = zoom * (1 - 2 * margin / height) * np.exp(within(jitter.zoom / 2))
     rows = [across, tilt * down, within(jitter.shift), -tilt * across, down, within(jitter.shift)]

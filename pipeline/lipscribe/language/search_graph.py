@@ -76,11 +76,9 @@ class SearchGraph:
     def _add_arcs(self, graph: PackedGraph, weight: float, strict: bool) -> None:
         numbers = {word: number for number, word in enumerate(self.spellings.words)}
         word = np.array([numbers.get(word, NO_WORD) for word in graph.words])[graph.word]
-        known, every, ends = (
-            word != NO_WORD,
-            np.arange(len(self.can_end)),
-            self.can_end.nonzero()[0],
-        )
+        known = word != NO_WORD
+        every = np.arange(len(self.can_end))
+        ends = self.can_end.nonzero()[0]
         kinds: list[tuple] = [
             (graph.source[known], graph.target[known], word[known], graph.cost[known] * weight),
             (every, every, PAUSE, 0.0),

@@ -59,10 +59,8 @@ class _Grammar:
         for words in filter(None, ways):
             sources, chance = self._ends, 1.0 if words == ways[0] else unusual
             for place, word in enumerate(words, 1):
-                target, name = (
-                    end if place == len(words) else self._state(),
-                    self._entry(word, role),
-                )
+                target = end if place == len(words) else self._state()
+                name = self._entry(word, role)
                 self._transitions += [(source, target, chance, name) for source in sources]
                 sources, chance = [target], 1.0
         self._ends = [*self._ends, end] if [] in ways else [end]

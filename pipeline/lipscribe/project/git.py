@@ -1,9 +1,10 @@
 """What lipscribe asks of git."""
 
+import os
 import re
 import shutil
 import subprocess
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from lipscribe import layout
@@ -19,25 +20,30 @@ def _any_case(suffix: str) -> str:
     return "*." + "".join(f"[{c}{c.upper()}]" if c.isalpha() else c for c in suffix)
 
 
+def _corpus_patterns(settings: Settings) -> Iterator[str]:
+    """Git follows no link, so the folder may lie in the project as named, or where that leads."""
+    home = settings.project.home.resolve()
+    named = home / settings.corpus.root
+    for root in (
+        () if settings.corpus.is_fetched else (Path(os.path.abspath(named)), named.resolve())
+    ):
+        if root.is_relative_to(home):
+            yield "/" + re.sub(r"([][*?\\ ])", r"\\\1", root.relative_to(home).as_posix())
+
+
 def keep_videos_out(settings: Settings) -> None:
     """Add what is missing to the project's .gitignore."""
-    home = settings.project.home
-    wanted = [*read_text(layout.PACKAGE / "template/gitignore").split(), *map(_any_case, _MEDIA)]
-    # Git follows no link, so the folder may lie in the project under either name.
-    for root in (home.resolve() / settings.corpus.root, (home / settings.corpus.root).resolve()):
-        if (
-            not settings.corpus.is_fetched
-            and root.is_relative_to(home.resolve())
-            and ".." not in root.parts
-        ):
-            inside = root.relative_to(home.resolve()).as_posix()
-            wanted.append("/" + re.sub(r"([][*?\\ ])", r"\\\1", inside))
-    path = home / ".gitignore"
-    text = path.read_text("utf-8", "replace") if path.exists() else ""
-    if missing := [line for line in dict.fromkeys(wanted) if line not in text.splitlines()]:
-        opening = [""] * bool(text) + [_HEADING] * (_HEADING not in text)
+    path, usual = settings.project.home / ".gitignore", layout.PACKAGE / "template/gitignore"
+    wanted = [
+        _HEADING,
+        *read_text(usual).split(),
+        *map(_any_case, _MEDIA),
+        *_corpus_patterns(settings),
+    ]
+    present = read_text(path, "replace").splitlines() if path.exists() else []
+    if missing := [line for line in dict.fromkeys(wanted) if line not in present]:
         with path.open("a", encoding="utf-8") as file:
-            file.write("\n".join([*opening, *missing, ""]))
+            file.write("\n" * bool(present) + "\n".join(missing) + "\n")
 
 
 def _git(folder: Path, *arguments: str) -> bool:

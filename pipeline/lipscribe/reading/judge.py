@@ -1,14 +1,12 @@
 """Deciding which words of a path may be shown, and how likely each is to be right."""
 
-import math
-from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from lipscribe.language.search import Part
 from lipscribe.language.search_graph import SKIP
-from lipscribe.reading.calibration import Calibration, log_odds
+from lipscribe.reading.calibration import Calibration, Evidence, log_odds
 from lipscribe.reading.evidence import SHORT_PAUSE, Fit
 
 # In a sentence that is damaged or blurred, a word must be this sure.
@@ -67,24 +65,29 @@ class Judge(NamedTuple):
         if not words:
             return list(map(Verdict, parts))
         evidence = fit.evidence(words, limits.usual_frames)
-        confidence = 1 / (1 + np.exp(-log_odds(evidence, limits.confidence_weights)))
-        least = limits.least_presence * (_LISTED_PRESENCE if self.whole_phrases else 1)
-        shown = np.array([e.presence >= least for e in evidence])
-        fitting = [e.surprise <= limits.most_surprise for e in evidence]
-        shown &= fitting
-        shown &= [e.unevenness <= limits.most_unevenness for e in evidence]
+        confidence = (1 / (1 + np.exp(-log_odds(evidence, limits.confidence_weights)))).tolist()
+        fitting = [
+            w for w, e in zip(words, evidence, strict=True) if e.surprise <= limits.most_surprise
+        ]
         is_blurred = evidence[0].sentence_surprise > limits.usual_surprise
-        if is_blurred or len(words) < len(parts) or not all(fitting):
-            shown &= confidence >= _SURE
-        kept = list(compress(words, shown))
-        misfit = fit.misfit(list(compress(words, fitting)), kept) if kept else math.inf
+        least_confidence = _SURE if is_blurred or len(fitting) < len(parts) else 0
+        shown = [
+            word
+            for word, own, chance in zip(words, evidence, confidence, strict=True)
+            if word in fitting and self._stands_alone(own) and chance >= least_confidence
+        ]
         # Among many words that do not fit, a few will by chance.
-        is_mostly_read = fit.speech_frames(kept) >= fit.speech_frames(parts) / 2
-        shown &= is_mostly_read and misfit <= limits.most_misfit
-        verdicts = dict(
-            zip(words, map(Verdict, words, confidence.tolist(), shown.tolist()), strict=True)
-        )
-        return [verdicts.get(part, Verdict(part)) for part in parts]
+        is_mostly_read = shown and fit.speech_frames(shown) >= fit.speech_frames(parts) / 2
+        if not is_mostly_read or fit.misfit(fitting, shown) > limits.most_misfit:
+            shown = []
+        chances = dict(zip(words, confidence, strict=True))
+        return [Verdict(part, chances.get(part, 0), part in shown) for part in parts]
+
+    def _stands_alone(self, word: Evidence) -> bool:
+        """Whether it is neither squeezed in between others, nor hides another."""
+        limits = self.calibration
+        least_presence = limits.least_presence * (_LISTED_PRESENCE if self.whole_phrases else 1)
+        return word.presence >= least_presence and word.unevenness <= limits.most_unevenness
 
 
 def _whole_or_nothing(sentences: list[Sentence]) -> list[Sentence]:

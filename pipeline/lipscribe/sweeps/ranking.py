@@ -26,7 +26,8 @@ def cases(trials: Sequence[FrozenTrial]) -> dict[Case, list[FrozenTrial]]:
 
 def has_a_winner(study: Study) -> bool:
     """Repeats do not compete, and nor do speakers, who are scored on different videos."""
-    return SPEAKER not in study.space and not all(map(is_repeat, study.space))
+    compares = SPEAKER not in study.space and not all(map(is_repeat, study.space))
+    return compares or study.is_search
 
 
 def winners(study: Study, trials: Sequence[FrozenTrial]) -> list[FrozenTrial]:

@@ -26,6 +26,9 @@ class Range(Section):
     high: int | float
     log: bool = False
 
+    def __contains__(self, value: Any) -> bool:
+        return value is not None and self.low <= value <= self.high
+
 
 class StudyFile(Section):
     figure: Literal["search", "curves", "trend", "bars", "speakers"]
@@ -75,9 +78,12 @@ class Study(NamedTuple):
         return self._replace(space={key: each.get(key, self.space[key]) for key in self.space})
 
     def plan(self, trials: int | None) -> list[dict[str, Any]]:
-        """The values of each trial. A search's are left for the sampler to fill."""
+        """The values of each trial. A search starts from today's settings, so that its winner is no
+        worse than they are, and leaves the rest for the sampler to fill."""
         if self.is_search:
-            return [{} for _ in range(min(trials or self.file.trials, MAX_TRIALS))]
+            today = self.settings.dotted(*self.space)
+            first = {key: value for key, value in today.items() if value in self.space[key]}
+            return [first, *({} for _ in range(1, min(trials or self.file.trials, MAX_TRIALS)))]
         combinations = itertools.product(*self.space.values())
         wanted = itertools.islice(combinations, min(trials or MAX_TRIALS, MAX_TRIALS))
         return [dict(zip(self.space, values, strict=True)) for values in wanted]

@@ -29,10 +29,8 @@ def _mean(trials: list[FrozenTrial], key: str) -> float:
 
 def _tidy_runs(trials: Trials, found: list[FrozenTrial], best: list[FrozenTrial]) -> None:
     """One run for each trial, with only today's winner marked."""
-    client, slots = (
-        trials.store.client,
-        {t.user_attrs.get("run"): t.user_attrs["slot"] for t in found},
-    )
+    client = trials.store.client
+    slots = {t.user_attrs.get("run"): t.user_attrs["slot"] for t in found}
     won = {trial.user_attrs["run"] for trial in best}
     query = f"tags.{PARENT} = '{trials.parent}'"
     for run in client.search_runs([trials.store.experiment], query, max_results=50_000):

@@ -176,7 +176,7 @@ def _best_values(
     earlier = _swept_with(store, path.stem)
     for overrides in [given] if given else earlier:
         study, data = _open(project, path, overrides)
-        if not has_a_winner(study) and not study.is_search:
+        if not has_a_winner(study):
             raise LipscribeError(f"{path}: compares no settings, so it has none to adopt.")
         for parent in _runs_of(store, study.identity(data))[:1]:
             if best := winners(

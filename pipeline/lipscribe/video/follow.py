@@ -5,12 +5,12 @@ face, which speech does not move, is matched to how it looked at the last detect
 """
 
 import math
-from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from lipscribe.video.detectors import Detector
+from lipscribe.video.looks import ALIKE, CLEAR_LEAD, Looks, Person, lead, looks_of
 from lipscribe.video.picture import Grey, Picture, Pose, Seconds, Window
 
 DETECT_EVERY: Seconds = 0.6
@@ -20,10 +20,6 @@ COAST_FOR: Seconds = 2.0
 
 _HEAD = Window(96, 96, span=4.4, drop=-0.55)
 _UPPER_FACE = Window(40, 28, span=2.1, drop=-0.95)
-_LOOKS = Window(16, 16, span=2.6, drop=-1.3)
-Looks = np.ndarray
-# As correlations between looks.
-_ALIKE, _CLEAR_LEAD = 0.7, 0.1
 _ROWS, _COLUMNS = np.mgrid[: _UPPER_FACE.height, : _UPPER_FACE.width].astype(np.float32)
 _RIGHT = (_COLUMNS - _COLUMNS.mean()) * _UPPER_FACE.step
 _DOWN = (_ROWS - _ROWS.mean()) * _UPPER_FACE.step + _UPPER_FACE.drop
@@ -36,22 +32,6 @@ def _distance(a: Pose, b: Pose) -> float:
 
 def _between(a: Pose, b: Pose, share: float) -> Pose:
     return Pose(*(first + share * (second - first) for first, second in zip(a, b, strict=True)))
-
-
-class Person(NamedTuple):
-    pose: Pose
-    looks: Looks
-
-
-def _looks_of(picture: Picture, pose: Pose) -> Looks:
-    """The head above the mouth, coarsely, as a unit vector."""
-    patch = cv2.blur(picture.cut(pose, _LOOKS).astype(np.float32), (2, 2)).ravel()
-    patch -= patch.mean()
-    return patch / (np.linalg.norm(patch) + 1e-3)
-
-
-def _lead(seen: Looks, ours: Looks, others: list[Person]) -> float:
-    return float(seen @ ours - max(seen @ other.looks for other in others))
 
 
 def _search_sides(picture: Picture) -> tuple[int, int]:
@@ -148,13 +128,13 @@ class Follower:
         return "no face found. Film the whole face, eyes too, from the front and in good light."
 
     def _note_others(self, picture: Picture, faces: list[Pose]) -> None:
-        self._others = [Person(face, _looks_of(picture, face)) for face in faces] or self._others
+        self._others = [Person(face, looks_of(picture, face)) for face in faces] or self._others
 
     def _is_another(self, picture: Picture, face: Pose) -> bool:
         """Whether it looks clearly more like someone else who was seen than like our face."""
         if self._looks is None or not self._others:
             return False
-        return _lead(_looks_of(picture, face), self._looks, self._others) < -_CLEAR_LEAD
+        return lead(looks_of(picture, face), self._looks, self._others) < -CLEAR_LEAD
 
     def _detect_near(self, picture: Picture, pose: Pose) -> Pose | None:
         """Detect in a levelled close-up, so that landmarks do not depend on size or tilt."""
@@ -189,7 +169,7 @@ class Follower:
                 break
         pose = _between(rough, closer, 0.5)
         self._template, self._drift = _Template(picture, pose), np.zeros(4)
-        self._detections, self._searches, self._looks = 2, 0, _looks_of(picture, pose)
+        self._detections, self._searches, self._looks = 2, 0, looks_of(picture, pose)
         self._checked = self._seen = picture.time
         return pose
 
@@ -228,13 +208,13 @@ class Follower:
             return min(faces, key=lambda face: _distance(face, last), default=None)
         # After a cut, only looks tell. Between look-alikes, each keeps their place.
         levelled = {face: self._detect_near(picture, face) or face for face in faces}
-        seen = {face: _looks_of(picture, levelled[face]) for face in faces}
-        leads = {face: _lead(seen[face], looks, self._others) for face in faces}
-        alike = [f for f in faces if leads[f] > _CLEAR_LEAD and seen[f] @ looks > _ALIKE]
+        seen = {face: looks_of(picture, levelled[face]) for face in faces}
+        leads = {face: lead(seen[face], looks, self._others) for face in faces}
+        alike = [f for f in faces if leads[f] > CLEAR_LEAD and seen[f] @ looks > ALIKE]
         in_place = [
             face
             for face in faces
-            if leads[face] > -_CLEAR_LEAD
+            if leads[face] > -CLEAR_LEAD
             and _distance(face, last) < min(1.5, *(_distance(face, o.pose) for o in self._others))
         ]
         return max(alike, key=leads.__getitem__, default=None) or next(iter(in_place), None)

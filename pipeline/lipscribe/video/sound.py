@@ -42,10 +42,8 @@ def _timed_pieces(path: Path) -> Iterator[tuple[Samples, Seconds]]:
         for (layout, *_), alike in groupby(
             frames, lambda f: (f.layout.name, f.sample_rate, f.format.name)
         ):
-            resampler, mix = (
-                av.AudioResampler("fltp", layout, SAMPLE_RATE, SAMPLE_RATE // 25),
-                _Mixer(),
-            )
+            resampler = av.AudioResampler("fltp", layout, SAMPLE_RATE, SAMPLE_RATE // 25)
+            mix = _Mixer()
             for frame in alike:
                 start, length = clock(frame, end), frame.samples / frame.sample_rate
                 lead, end, counted = start - counted, start + length, counted + length

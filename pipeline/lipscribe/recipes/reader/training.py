@@ -32,10 +32,8 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
     chosen, project = ReaderSettings.of(settings), settings.project
     start = chosen.starting_model(project)
     if start is None:
-        size, own = (
-            (chosen.channels, chosen.hidden, chosen.members),
-            (chosen.network, chosen.options),
-        )
+        size = (chosen.channels, chosen.hidden, chosen.members)
+        own = (chosen.network, chosen.options)
         return SentenceReader(ReaderShape(*size, *frequent_words(data), *own), chosen, project)
     info = read_info(start)
     shape = ReaderShape(**info.shape)
