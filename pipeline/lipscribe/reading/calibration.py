@@ -19,13 +19,20 @@ class Evidence(NamedTuple):
     sentence_surprise: float
     # How much worse its worst two frames fit than its best one: a sign of another word inside.
     unevenness: float
-    # The logarithm of how many times faster than usual it is said, or 0 if it is not.
+    # As logarithms: its frames; how many times faster than usual it is said, or 0 if it is not;
+    # and the same for it and its neighbours together, beyond the pace of the whole sentence.
+    length: float
     haste: float
+    crowding: float
 
     @property
     def presence(self) -> float:
         """Low for a word that the language asks for, and that is squeezed in between others."""
-        return self.necessity + 0.3 * (self.margin - self.surprise) - 1.2 * self.haste
+        return float(np.dot(self, _PRESENCE))
+
+
+# Fitted on GRID's validation videos, with and without one of their words cut out.
+_PRESENCE = Evidence(0.4, 1.9, -0.65, 0, -1.7, 1.9, -2.4, -3.5)
 
 
 def log_odds(evidence: Sequence[Evidence], weights: Sequence[float]) -> NDArray[np.float64]:
@@ -42,9 +49,9 @@ class Calibration(NamedTuple):
     usual_surprise: float = 0.8
     # A word that fits worse than any of these is unreadable.
     most_surprise: float = 2.5
-    most_unevenness: float = 3.0
-    least_presence: float = 1.9
+    most_unevenness: float = 2.7
+    least_presence: float = 3.0
     # For the log-odds that a word is right.
-    confidence_weights: Sequence[float] = (*Evidence(1.7, 0, -0.15, -0.7, -0.2, -0.2), -0.8)
+    confidence_weights: Sequence[float] = (*Evidence(1.7, 0, -0.15, -0.7, -0.2, 0, -0.2, 0), -0.8)
     # How many frames the words that training saw often usually last.
     usual_frames: Mapping[str, float] = {}

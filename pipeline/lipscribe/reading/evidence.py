@@ -13,6 +13,8 @@ from lipscribe.reading.calibration import Evidence
 SILENT = math.log(0.5)
 SHORT_PAUSE = 6
 _WORD_FRAMES = 6
+# How far the pace of the rest of a sentence foretells that of three of its words.
+_SHARED_PACE = 0.3
 # A pause whose frames are this surprising in all hides something.
 _MOST_SURPRISE_IN_A_PAUSE = 7.0
 
@@ -65,7 +67,9 @@ class Fit:
 
     def evidence(self, words: Sequence[Part], usual_frames: Mapping[str, float]) -> list[Evidence]:
         sentence, found = self.mean_surprise(words), []
-        for word in words:
+        frames = np.array([word.end_frame - word.first_frame for word in words])
+        usual = np.array([usual_frames.get(w.text, n) for w, n in zip(words, frames, strict=True)])
+        for place, word in enumerate(words):
             first, end = word.first_frame, word.end_frame
             around = self._surprise[max(0, first - 1) : end + 1]
             worst = np.convolve(around, [0.5, 0.5]).max()
@@ -76,10 +80,20 @@ class Fit:
                     surprise=self.mean_surprise([word]),
                     sentence_surprise=sentence,
                     unevenness=float(worst - self._surprise[first:end].min()),
-                    haste=math.log(max(1, usual_frames.get(word.text, 0) / (end - first))),
+                    length=math.log(end - first),
+                    haste=math.log(max(1, usual[place] / frames[place])),
+                    crowding=_crowding(frames, usual, place),
                 )
             )
         return found
+
+
+def _crowding(frames: np.ndarray, usual: np.ndarray, place: int) -> float:
+    near = abs(np.arange(len(frames)) - place) <= 1
+    pace = math.log(
+        (usual[~near].sum() + _WORD_FRAMES / 2) / (frames[~near].sum() + _WORD_FRAMES / 2)
+    )
+    return math.log(usual[near].sum() / frames[near].sum()) - _SHARED_PACE * pace
 
 
 def _without_a_late_filler(sentence: list[Part]) -> Iterator[list[Part]]:

@@ -11,8 +11,11 @@ from lipscribe.reading.evidence import SHORT_PAUSE, Fit
 
 # In a sentence that is damaged or blurred, a word must be this sure.
 _SURE = 0.9
-# A word of a listed phrase needs less proof of its own: the rest of the phrase speaks for it.
-_LISTED_PRESENCE = 0.4
+# A word of a listed phrase needs this much less presence: the rest of the phrase speaks for it.
+_LISTED_PRESENCE = 2.0
+# Elsewhere, a word may be this many times as uneven: a word that hides in it is only left out, and
+# does not turn the whole into another phrase.
+_UNLISTED_UNEVENNESS = 1.7
 
 
 class Verdict(NamedTuple):
@@ -57,8 +60,10 @@ class Judge(NamedTuple):
         said = list(parts)
         while said and said[-1].kind == SKIP:
             said.pop()
+        readable = [verdict.readable for verdict in self._sentence(fit, said)]
         is_unfinished = len(said) < len(parts) or not fit.decoded.complete
-        return is_unfinished and any(verdict.readable for verdict in self._sentence(fit, said))
+        # A short last word can be squeezed in before the pause, though it is yet to be said.
+        return any(readable) and (is_unfinished or not readable[-1])
 
     def _sentence(self, fit: Fit, parts: list[Part]) -> Sentence:
         limits, words = self.calibration, [part for part in parts if part.text]
@@ -85,9 +90,10 @@ class Judge(NamedTuple):
 
     def _stands_alone(self, word: Evidence) -> bool:
         """Whether it is neither squeezed in between others, nor hides another."""
-        limits = self.calibration
-        least_presence = limits.least_presence * (_LISTED_PRESENCE if self.whole_phrases else 1)
-        return word.presence >= least_presence and word.unevenness <= limits.most_unevenness
+        least, most = self.calibration.least_presence, self.calibration.most_unevenness
+        if self.whole_phrases:
+            return word.presence >= least - _LISTED_PRESENCE and word.unevenness <= most
+        return word.presence >= least and word.unevenness <= most * _UNLISTED_UNEVENNESS
 
 
 def _whole_or_nothing(sentences: list[Sentence]) -> list[Sentence]:

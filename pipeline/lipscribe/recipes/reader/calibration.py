@@ -145,7 +145,7 @@ def _with_word_limits(calibration: Calibration, read: list[Case]) -> Calibration
         if is_right
     ]
     high = Evidence(*np.percentile(right, 97, axis=0).tolist())
-    presence = np.percentile([evidence.presence for evidence in right], 3)
+    presence = np.percentile([evidence.presence for evidence in right], 2)
     blur = np.median([case.evidence[0].sentence_surprise for case in read])
     return calibration._replace(
         usual_surprise=round(float(2 * max(blur, 0.3)), 3),
