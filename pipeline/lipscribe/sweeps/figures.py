@@ -92,7 +92,7 @@ def _speakers(study: Study, done: Trials) -> Figure:
     table, part = speaker_table(study, done), study.file.report
     scores = table[study.recipe.objective.name].unstack()
     videos = table["videos"].groupby("speaker").max()
-    scores.index = [f"{speaker}\n{videos[speaker]:.0f} videos" for speaker in scores.index]
+    scores.index = [f"{speaker}\nvideos: {videos[speaker]:.0f}" for speaker in scores.index]
     figure = grouped_bars(scores)
     figure.axes[0].set_ylabel(f"{study.recipe.objective.name} on the speaker's {part} videos")
     return figure

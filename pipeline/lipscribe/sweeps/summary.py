@@ -64,9 +64,9 @@ def _by_speaker(study: Study, done: list[FrozenTrial]) -> tuple[Figures, str]:
         f"Each speaker's own model and the pooled one: {name} on their {study.file.report} videos.",
         "",
     ]
-    for speaker, row in scores.dropna().iterrows():
-        both = ", ".join(f"{model} {value:.1%}" for model, value in row.items())
-        lines.append(f"- {speaker} ({videos[speaker]:.0f} videos): {both}")
+    for speaker, row in scores.iterrows():
+        both = ", ".join(f"{model} {value:.1%}" for model, value in row.dropna().items())
+        lines.append(f"- {speaker} (videos: {videos[speaker]:.0f}): {both}")
     return figures, "\n".join(lines)
 
 
