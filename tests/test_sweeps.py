@@ -66,6 +66,7 @@ def test_a_killed_search_resumes_with_each_trial_once_and_is_adopted(project):
     assert {row["state"] for row in rows} == set(states(project)) == {"complete", "pruned"}
     (winner,) = [t for t in trials(project) if "winner" in t.info.run_name]
     assert winner.info.run_name.startswith(f"trial 0{rows[0]['trial']}")
+    assert all(len(t.data.params["decay"]) <= len("0.000123") for t in trials(project))
     curve = client(project).get_metric_history(winner.info.run_id, "val/top1")
     assert sorted(point.step for point in curve) == [1, 2, 3, 4]
 
@@ -82,6 +83,7 @@ def test_a_killed_search_resumes_with_each_trial_once_and_is_adopted(project):
 
 
 def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
+    sweep(project, "figure: curves\nvary: {train.learning_rate: [0.0456]}")
     sweep(project, "figure: curves\nvary: {train.learning_rate: [1e12, 0.0123, 0.00001]}")
     with serving(project, "lipscribe", "dashboard", "--no-browser") as url:
         page = chromium().new_page(viewport={"width": 1280, "height": 720})
@@ -94,6 +96,7 @@ def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
             found.wait_for()
             box = found.bounding_box()
             assert box["x"] + box["width"] < 1280 and box["y"] < 720, text
+        assert not page.get_by_text("0.0456").count()
     assert [request for request in requests if url not in request] == []
 
 
@@ -204,7 +207,7 @@ def test_each_kind_of_study_draws_its_figure_and_the_notebooks_run(project):
     per_speaker = parents(project)[-1].data
     assert {"own/face1/top1", "pooled/face1/top5"} < set(per_speaker.metrics)
     note = per_speaker.tags["mlflow.note.content"]
-    assert "test videos" in note and "face1 (2 videos)" in note and "Best" not in note
+    assert "test videos" in note and "face1 (videos: 2)" in note and "Best" not in note
     assert [row["test/videos"] for row in table(project, "leave_one_out")] == [18] * 4
     for path in sorted((project / "notebooks").glob("*.ipynb")):
         notebook = NotebookClient(

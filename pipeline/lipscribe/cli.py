@@ -246,6 +246,7 @@ def _terminate(*_: object) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # Pipes on Windows.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:
         app()

@@ -19,6 +19,7 @@ from optuna.trial import FrozenTrial, TrialState
 from sqlalchemy.exc import IntegrityError, ProgrammingError, SQLAlchemyError
 
 from lipscribe.errors import LipscribeError
+from lipscribe.sweeps.sampler import ShortSampler
 from lipscribe.sweeps.study_file import Study
 from lipscribe.tracking.store import Store, without_password
 
@@ -104,7 +105,7 @@ class TrialQueue:
                 raise _NotOwed  # Two workers reached for one slot.
             # A slot draws the same values whichever worker takes it, given the same trials before.
             seed = self._study.recipe.settings.of(self._study.settings).seed * 100_003 + slot
-            self.optuna.sampler = optuna.samplers.TPESampler(seed=seed % 2**32, n_startup_trials=8)
+            self.optuna.sampler = ShortSampler(seed=seed % 2**32, n_startup_trials=8)
             return run_trial(trial)
 
         while self.optuna.get_trials(deepcopy=False, states=[TrialState.WAITING]):

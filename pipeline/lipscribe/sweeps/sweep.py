@@ -131,7 +131,7 @@ def run_sweep(
     (study, data), store = _open(project, path, overrides or {}), open_store(project)
     parent, plan = _parent_run(store, study.name, study.identity(data)), study.plan(count)
     tags = {"study_file": study.name, "overrides": json.dumps(overrides or {})}
-    tags |= {"recipe": study.recipe.name, "varied": " ".join(study.space)}
+    tags |= {"recipe": study.recipe.name, "varied": " ".join(study.space), "sweep": parent}
     with tracked(store, study.name, tags, resume=parent) as run:
         describe_data(run, data)
         recipe, trials = study.recipe, Trials(study, data, store, parent)

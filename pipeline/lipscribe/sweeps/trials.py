@@ -48,7 +48,9 @@ class Trials(NamedTuple):
         slot, params = trial.user_attrs["slot"], self.study.suggest(trial)
         title = f"{slot:02} {label(params) or self.study.name}"
         try:
-            with tracked(self.store, trial_name(slot), {PARENT: self.parent}) as run:
+            with tracked(
+                self.store, trial_name(slot), {PARENT: self.parent, "sweep": self.parent}
+            ) as run:
                 trial.set_user_attr("run", run.id)
                 figures = self._train_and_score(trial, run)
         except Pruned:

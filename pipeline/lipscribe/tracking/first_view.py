@@ -8,7 +8,7 @@ from mlflow.entities import Run
 from lipscribe.recipes.catalogue import RECIPES
 
 _MOST_RUNS, _MOST_METRICS, _MOST_PARAMS = 300, 4, 4
-_NAME_WIDTH, _FIGURE_WIDTH = 260, 112
+_NAME_WIDTH, _FIGURE_WIDTH = 190, 104
 
 
 def _headline_metrics(runs: list[Run], study: Run | None) -> list[str]:
@@ -18,7 +18,7 @@ def _headline_metrics(runs: list[Run], study: Run | None) -> list[str]:
 
 
 def first_view(client: MlflowClient, experiment: str) -> dict[str, Any]:
-    """If a study ran last, its trials are unfolded, best first, with the values that it varied."""
+    """If a study ran last, it and its trials, best first, with the values that it varied."""
     runs = client.search_runs([experiment], max_results=_MOST_RUNS)
     tops = [run for run in runs if "mlflow.parentRunId" not in run.data.tags]
     latest = max(tops, key=lambda run: run.info.end_time or run.info.start_time, default=None)
@@ -32,7 +32,8 @@ def first_view(client: MlflowClient, experiment: str) -> dict[str, Any]:
         view = {
             "orderByKey": f"metrics.`val/{recipe.objective.name}`",
             "orderByAsc": recipe.objective.direction == "minimize",
-            "runsExpanded": {study.info.run_id: True},
+            # MLflow does not nest runs that it ranks, so other studies' trials would mix in.
+            "searchFilter": f"tags.sweep = '{study.info.run_id}'",
         }
     name, dataset = "attributes.`Run Name`", "attributes.`Dataset`"
     return view | {

@@ -106,7 +106,7 @@ def tracked(
             yield run
             status, state = "FINISHED", "complete"
         except Pruned:
-            status, state = "KILLED", "pruned"
+            status, state = "FINISHED", "pruned"
             raise
         except Exception:
             state = "failed"
