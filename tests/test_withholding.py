@@ -60,6 +60,12 @@ def test_a_grammar_marks_the_unread_part_and_a_list_shows_nothing(said, marked):
     assert str(read_scores(lips(f"SIL {said} SIL"), "phrases")) == "[unreadable]"
 
 
+def test_a_blurred_sentence_is_shown_whole_but_a_blurred_fragment_is_not():
+    blurred = "M|B|P AY|AA|AE B|P|M IH|IY|EH G|K|NG "
+    assert str(read_scores(lips(blurred + CAT), "grammar")) == "my big cat"
+    assert str(read_scores(lips(blurred), "grammar")) == "[unreadable]"
+
+
 def test_speech_without_end_is_given_out_as_it_comes():
     segmenter = Segmenter(search_for("my big cat"), Calibration(1.5))
     early = segmenter.push(lips((MY + BIG + CAT) * 60), 0)

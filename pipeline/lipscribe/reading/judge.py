@@ -81,12 +81,17 @@ class Judge(NamedTuple):
             for word, own, chance in zip(words, evidence, confidence, strict=True)
             if word in fitting and self._stands_alone(own) and chance >= least_confidence
         ]
-        # Among many words that do not fit, a few will by chance.
-        is_mostly_read = shown and fit.speech_frames(shown) >= fit.speech_frames(parts) / 2
-        if not is_mostly_read or fit.misfit(fitting, shown) > limits.most_misfit:
+        if self._is_chance(fit, parts, shown) or fit.misfit(fitting, shown) > limits.most_misfit:
             shown = []
         chances = dict(zip(words, confidence, strict=True))
         return [Verdict(part, chances.get(part, 0), part in shown) for part in parts]
+
+    def _is_chance(self, fit: Fit, parts: list[Part], shown: list[Part]) -> bool:
+        """Among many words that do not fit, a few will. Gaps let the path pick out such words."""
+        if len(shown) < len(parts) / 2 or fit.speech_frames(shown) < fit.speech_frames(parts) / 2:
+            return True
+        has_gap = not all(part.text for part in parts)
+        return has_gap and fit.mean_surprise(shown) > self.calibration.usual_surprise
 
     def _stands_alone(self, word: Evidence) -> bool:
         """Whether it is neither squeezed in between others, nor hides another."""
