@@ -72,7 +72,7 @@ def examples(tmp_path_factory):
     for number, text in enumerate(
         ["open blue chairs o", "show white chairs f", "move yellow chairs o"]
     ):
-        rng, video = np.random.default_rng(1000 + number), folder / f"{number}.mp4"
+        rng, video = np.random.default_rng(1000 + 2 * number), folder / f"{number}.mp4"
         words, phonemes = demo.speak(text.split(), rng)
         demo.film(video, demo.SPEAKERS["face1"], phonemes, words[-1].end + 0.5, rng)
         video.with_suffix(".txt").write_text(text)
