@@ -147,12 +147,26 @@ def test_neither_workers_nor_threads_change_the_weights(project):
     torch.testing.assert_close(*(network.state_dict() for network in found), rtol=0, atol=0)
 
 
-def test_words_alone_are_learnt_by_ctc(project, tmp_path):
-    settings = settings_of(project).changed({"reader.steps": 200})
+def without_times(settings, folder):
     data = Dataset.load(settings.project)
     untimed = [u._replace(word_times=[], phoneme_times=[]) for u in data.tables.utterances]
-    write_tables(tmp_path / "untimed", untimed)
-    data = dataclasses.replace(data, tables=Tables(tmp_path / "untimed"))
+    write_tables(folder, untimed)
+    return dataclasses.replace(data, tables=Tables(folder))
+
+
+def test_a_spike_survives_members_that_put_it_on_different_frames(trained, tmp_path):
+    settings = settings_of(trained).changed({"reader.members": 2})
+    data = without_times(settings, tmp_path / "untimed")
+    network = training.build(data, settings)
+    spikes = (20.0 * torch.eye(2)[torch.eye(2, dtype=int)]).log_softmax(-1)
+    network.forward = lambda views: [Heads(*[own[None]] * 4) for own in spikes]
+    crops = torch.tensor(data.crops_of(data.tables.utterances[0])[:2])
+    assert ReaderScorer(network, data, 0)(crops).exp().numpy() == pytest.approx(0.5, abs=0.01)
+
+
+def test_words_alone_are_learnt_by_ctc(project, tmp_path):
+    settings = settings_of(project).changed({"reader.steps": 200})
+    data = without_times(settings, tmp_path / "untimed")
     network = training.train(data, settings).network
     validation = package_reader(network, data, settings, tmp_path / "model")
     assert validation.guessed.rate < 0.5  # Guessing has 0.79.

@@ -1,5 +1,7 @@
 """The reader as a function from a video's crops to the scores that the word search reads."""
 
+import math
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -37,12 +39,12 @@ class ReaderScorer(nn.Module):
     def forward(self, crops: Tensor) -> Tensor:
         video = plain_view(crops[:, None].float(), self.margin, self.network.size).transpose(0, 1)
         views = [video.flip(-1) if n % 2 else video for n in range(self.network.shape.members)]
-        ctc, *framewise = (
-            torch.cat(head).mean(0) for head in zip(*self.network(views), strict=True)
-        )
+        ctc, *framewise = map(torch.cat, zip(*self.network(views), strict=True))
         if self.units.topology == "ctc":
-            return ctc
-        phonemes, units, words = map(torch.add, framewise, self.corrections)
+            # Members put a phoneme's spike on different frames, which a mean of logs would erase.
+            return ctc.logsumexp(0) - math.log(len(ctc))
+        means = (head.mean(0) for head in framewise)
+        phonemes, units, words = map(torch.add, means, self.corrections)
         if not len(self.word_of):
             return phonemes
         own = phonemes[:, self.phoneme_of] + units[:, OTHER_WORD + 1 :] + words[:, self.word_of]
