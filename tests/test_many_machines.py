@@ -11,6 +11,8 @@ import pytest
 from helpers import configure, read, run, runs, serving, settings_of
 from lipscribe.data.dataset import Dataset
 from lipscribe.recipes.stcnn import scoring, training
+from lipscribe.tracking.runs import tracked
+from lipscribe.tracking.store import open_store
 from lipscribe.training.weights import WEIGHTS, load_weights
 
 POSTGRES = os.environ.get("LIPSCRIBE_TEST_POSTGRES")
@@ -45,6 +47,20 @@ def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_
     outputs.append(run(project, "lipscribe", "sweep", study, "--storage", wrong, fails=True).output)
     for password in ("second-secret", POSTGRES.split(":")[2].split("@")[0]):
         assert password not in repr((outputs, found))
+
+
+def test_a_worker_that_loses_the_race_to_log_a_data_set_goes_on(defaults, monkeypatch):
+    store = open_store(defaults.project)
+
+    def beaten_once(*arguments):
+        monkeypatch.undo()
+        raise mlflow.MlflowException("UNIQUE constraint failed: datasets.name")
+
+    monkeypatch.setattr(store.client, "log_inputs", beaten_once)
+    with tracked(store, "late") as late:
+        late.log_dataset("grid", "abc")
+    (logged,) = store.client.get_run(late.id).inputs.dataset_inputs
+    assert logged.dataset.name == "grid"
 
 
 @pytest.mark.slow
