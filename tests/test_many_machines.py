@@ -3,6 +3,7 @@
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from unittest import mock
 from uuid import uuid4
 
 import mlflow
@@ -51,11 +52,8 @@ def test_two_hosts_share_a_study_and_a_server_and_leak_no_password(project, tmp_
 
 def test_a_worker_that_loses_the_race_to_log_a_data_set_goes_on(defaults, monkeypatch):
     store = open_store(defaults.project)
-
-    def beaten_once(*arguments):
-        monkeypatch.undo()
-        raise mlflow.MlflowException("UNIQUE constraint failed: datasets.name")
-
+    beaten = mlflow.MlflowException("UNIQUE constraint failed: datasets.name")
+    beaten_once = mock.Mock(wraps=store.client.log_inputs, side_effect=[beaten, mock.DEFAULT])
     monkeypatch.setattr(store.client, "log_inputs", beaten_once)
     with tracked(store, "late") as late:
         late.log_dataset("grid", "abc")
