@@ -1,13 +1,14 @@
 """From pictures at any rate to crops at 25 fps. Training, files and live reading all use this."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from lipscribe.errors import LipscribeError
 from lipscribe.video.decode import pictures
@@ -25,33 +26,52 @@ class Crop(NamedTuple):
 
     number: int
     pixels: Grey | None
+    # What a landmarker measured, if there is one.
+    marks: NDArray[np.float32] | None = None
+
+
+def _blended(before: NDArray | None, after: NDArray | None, share: float) -> NDArray | None:
+    if before is None or after is None:
+        return after
+    return cv2.addWeighted(before, 1 - share, after, share, 0).reshape(after.shape)
 
 
 class Cropper:
-    def __init__(self, detector: Detector, window: Window, face: int | None = None) -> None:
+    def __init__(
+        self,
+        detector: Detector,
+        window: Window,
+        face: int | None = None,
+        landmarker: Callable[[Picture, Pose], NDArray[np.float32]] | None = None,
+    ) -> None:
         self.follower = Follower(detector, face)
         self.pose: Pose | None = None
-        self.window = window
-        self._previous: tuple[Seconds, Grey] | None = None
+        self.window, self._landmarker = window, landmarker
+        self._previous: tuple[Seconds, Crop] | None = None
         self._next_index = 0
 
     def push(self, picture: Picture) -> Iterator[Crop]:
         """The crops due up to this picture's time, blended from the pictures either side."""
         self.pose = self.follower(picture)
         now = picture.time
-        current = self.pose and picture.cut(self.pose, self.window)
         then, before = self._previous or (-math.inf, None)
-        if current is None and now - then <= BRIDGE:
+        if self.pose is None and now - then <= BRIDGE:
             return
+        pixels = self.pose and picture.cut(self.pose, self.window)
+        marks = self._landmarker(picture, self.pose) if self.pose and self._landmarker else None
         while (due := self._next_index / FRAME_RATE) <= now + 0.005:
-            pixels = current
-            if current is not None and before is not None and due < now - 0.005:
+            crop = Crop(self._next_index, pixels, marks)
+            if before is not None and due < now - 0.005:
                 # After a long gap (a still screen, in variable-rate video) only the end is blended.
                 share = max(0.0, 1 - (now - due) / min(now - then, BRIDGE))
-                pixels = np.asarray(cv2.addWeighted(before, 1 - share, current, share, 0), np.uint8)
-            yield Crop(self._next_index, pixels)
+                crop = Crop(
+                    crop.number,
+                    _blended(before.pixels, pixels, share),
+                    _blended(before.marks, marks, share),
+                )
+            yield crop
             self._next_index += 1
-        self._previous = None if current is None else (now, current)
+        self._previous = self.pose and (now, Crop(self._next_index, pixels, marks))
 
     def crops(
         self, video: Path, threads: int = 1, start: Seconds = 0, end: Seconds = math.inf
@@ -67,13 +87,20 @@ class Cropper:
             raise LipscribeError(f"{video}: {self.follower.why_no_face()}")
 
 
-def crop_video(video: Path, detector: Detector, window: Window) -> Grey:
-    """A whole recording as (frames, height, width); a missing face holds the nearest crop."""
+def held_crops(
+    cropper: Cropper, video: Path, start: Seconds = 0, end: Seconds = math.inf
+) -> list[Crop]:
+    """All of a recording; a missing face holds the nearest crop."""
     most = MAX_TRAINING_SECONDS * FRAME_RATE
-    crops = [crop.pixels for crop in islice(Cropper(detector, window).crops(video), most + 1)]
+    crops = list(islice(cropper.crops(video, 1, start, end), most + 1))
     check_training_length(video, len(crops) / FRAME_RATE)
-    found = [pixels for pixels in crops if pixels is not None]
+    found = [crop for crop in crops if crop.pixels is not None]
     if len(found) <= len(crops) / 2:
         raise LipscribeError(f"{video}: no face in half of its frames. Keep the face in view.")
     held = found[0]
-    return np.stack([held := held if pixels is None else pixels for pixels in crops])
+    return [held := held if crop.pixels is None else crop for crop in crops]
+
+
+def crop_video(video: Path, detector: Detector, window: Window) -> Grey:
+    """(frames, height, width)"""
+    return np.array([crop.pixels for crop in held_crops(Cropper(detector, window), video)])

@@ -1,24 +1,17 @@
 """Face detectors. Each turns a grey image into poses."""
 
 import math
-import os
 import threading
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
 import cv2
 import numpy as np
-from platformdirs import user_cache_path
 
 from lipscribe.errors import LipscribeError
+from lipscribe.video.model_files import YUNET
 from lipscribe.video.picture import Grey, Pose
 
-YUNET_URL = (
-    "https://huggingface.co/opencv/face_detection_yunet/resolve/"
-    "3cc26e7f1014a5ee5d74a42acee58bafc9d0a310/face_detection_yunet_2023mar.onnx"
-)
-YUNET_HASH = "sha256:8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4"
-_WAY_ON = "Point LIPSCRIBE_YUNET at a copy, or set crop.detector to haar, which needs no file."
 _this_thread = threading.local()
 
 
@@ -58,7 +51,7 @@ class YuNet:
             model = np.fromfile(weights, np.uint8)
             self._net = cv2.FaceDetectorYN.create("onnx", model, np.empty(0, np.uint8), (96, 96))
         except (cv2.error, OSError):
-            raise LipscribeError(f"{weights}: missing, or not a YuNet model. {_WAY_ON}") from None
+            raise LipscribeError(f"{weights}: missing, or not YuNet. {YUNET.remedy}") from None
         self._net.setScoreThreshold(0.65)
 
     def __call__(self, image: Grey, smallest: int) -> list[Pose]:
@@ -80,16 +73,6 @@ def find_detector(name: str) -> DetectorSpec:
     """The named detector, with YuNet's weights from LIPSCRIBE_YUNET or fetched once."""
     if name == "haar":
         return DetectorSpec(name)
-    spec = DetectorSpec(name, Path(os.environ.get("LIPSCRIBE_YUNET") or _fetch_yunet()))
+    spec = DetectorSpec(name, YUNET.find())
     spec.for_thread()
     return spec
-
-
-def _fetch_yunet() -> Path:
-    from lipscribe.downloads import DownloadFailed, download
-
-    name, cache = YUNET_URL.rpartition("/")[2], user_cache_path("lipscribe")
-    try:
-        return next(cache.glob(f"*{name}"), None) or download(YUNET_URL, cache / name, YUNET_HASH)
-    except DownloadFailed as error:
-        raise LipscribeError(f"{error} {_WAY_ON}") from None
