@@ -25,7 +25,7 @@ from lipscribe import Project, Reader
 from lipscribe.corpora.labels import read_textgrid
 from lipscribe.corpora.manifest import read_manifest
 from lipscribe.files import digest
-from lipscribe.reading.provenance import read_trained_on
+from lipscribe.provenance import read_trained_on
 from lipscribe.stages import evaluate
 from lipscribe.tracking.store import open_store
 

@@ -12,7 +12,7 @@ from lipscribe.evaluation.labelled_videos import difference, headline, labelled_
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.files import digest_of
 from lipscribe.layout import Project
-from lipscribe.reading.model_folder import read_info
+from lipscribe.reading.model_folder import BASE, named
 from lipscribe.reading.reader import File, Reader
 
 
@@ -24,15 +24,15 @@ def evaluate(
     Given two models, `models` holds each one's figures, and `difference` compares them.
     `language` is as for `Reader.load`.
     """
-    models = [Path(model)] if isinstance(model, str | PathLike) else list(map(Path, model))
+    models = list(map(named, [model] if isinstance(model, str | PathLike) else model))
     if len(models) not in (1, 2):
         raise LipscribeError(f"{len(models)} models were given. Give one, or two to compare.")
-    infos = list(map(read_info, models))
+    readers = [Reader.load(path, **language) for path in models]
     videos, skipped = labelled_videos(Path(folder), models)
     readings, results = [], []
-    for path, info in zip(models, infos, strict=True):
+    for path, reader in zip(models, readers, strict=True):
         found, failed = read_videos(partial(Reader.load, path, **language), videos)
-        about = {"model": str(path), "synthetic": info.synthetic}
+        about = {"model": "base" if path == BASE else str(path), "synthetic": reader.synthetic}
         readings.append(found)
         results.append(
             about | found.figures() | {"errors": found.shown.listing(), "failed": failed}

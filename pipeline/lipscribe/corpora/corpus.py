@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from lipscribe.corpora.manifest import Recording
-from lipscribe.settings import Settings
+
+if TYPE_CHECKING:
+    from lipscribe.settings import Settings
 
 
 class Found(NamedTuple):
@@ -22,7 +24,7 @@ class Corpus(NamedTuple):
     layout: str
     how_to_label: str = "Add a .txt file"
     # Downloads or draws it into a folder, unless it is there.
-    fetch: Callable[[Settings, Path], None] | None = None
+    fetch: Callable[["Settings", Path], None] | None = None
     # What `lipscribe init` sets in params.yaml, given the corpus's root if there is one.
     defaults: Callable[[Path | None], dict[str, Any]] = lambda root: {}
     # A corpus whose sentences are one word from each slot brings that as its grammar.

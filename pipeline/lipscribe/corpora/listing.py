@@ -22,7 +22,7 @@ def _described(found: Found, root: Path) -> list[Recording]:
         contents = digest(found.video, *sounds)
     except OSError as error:
         raise LipscribeError(f"{found.video}: {error.strerror}. Check the file.") from None
-    return [replace(recording, digest=contents) for recording in recordings]
+    return [recording.with_digest(contents) for recording in recordings]
 
 
 def list_corpus(

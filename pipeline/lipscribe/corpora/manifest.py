@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from lipscribe.files import read_jsonl, write_jsonl
@@ -58,6 +58,9 @@ class Recording:
     def identity(self) -> str:
         """What a model remembers of the recordings that it was trained on."""
         return f"{self.digest}@{self.cue[0]:.0f}" if self.cue else self.digest
+
+    def with_digest(self, digest: str) -> "Recording":
+        return replace(self, digest=digest)
 
     @property
     def is_labelled(self) -> bool:

@@ -12,8 +12,8 @@ from lipscribe.evaluation.intervals import bootstrap_interval
 from lipscribe.evaluation.readings import Readings
 from lipscribe.layout import Project
 from lipscribe.per_video import Tally
+from lipscribe.provenance import read_trained_on, was_seen
 from lipscribe.reading.many import transcribe_all
-from lipscribe.reading.provenance import read_trained_on
 from lipscribe.reading.reader import Reader
 from lipscribe.settings import CorpusSettings
 
@@ -38,7 +38,7 @@ def labelled_videos(
     ):
         first, *_ = recordings = list(group)
         words = [word for recording in recordings for word in recording.words]
-        if any(recording.identity in seen for recording in recordings):
+        if any(was_seen(found.id, found.identity, seen) for found in recordings):
             tally.skipped[first.id] = (
                 f"{folder / path}: the model was trained on it. Use new videos."
             )

@@ -10,7 +10,7 @@ from lipscribe.errors import LipscribeError
 from lipscribe.files import digest, read_json, read_jsonl, read_text
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
-from lipscribe.reading.provenance import TRAINED_ON, write_trained_on
+from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.settings import dotted_keys, read_yaml
 
 FORMAT = 2

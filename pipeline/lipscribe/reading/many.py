@@ -7,12 +7,11 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import cv2
-
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.transcript import Transcript
+from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.decode import is_video
 
 _worker: tuple[Reader, dict[str, Any]]
@@ -60,7 +59,7 @@ def _attempt(
 
 def _start_worker(load: Callable[[], Reader], options: dict[str, Any]) -> None:
     global _worker
-    cv2.setNumThreads(1)
+    use_one_thread_per_task()
     with warnings.catch_warnings(action="ignore"):  # The parent has given them.
         _worker = load(), options
 
@@ -73,7 +72,7 @@ def transcribe_all(
     load: Callable[[], Reader], videos: list[Path], **options: Any
 ) -> Iterator[Transcript | str]:
     """For each video in order, its transcript or the reason why there is none."""
-    cv2.setNumThreads(1)
+    use_one_thread_per_task()
     reader = load()
     if len(videos) < 4:
         yield from (_attempt(reader, video, options, threads=0) for video in videos)

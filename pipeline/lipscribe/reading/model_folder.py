@@ -1,19 +1,26 @@
 """A saved model: one folder that holds all that reading needs, and no pickle."""
 
 import json
+from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest, read_text, write_json
 from lipscribe.phonetics.phonemes import UNITS, Units
 from lipscribe.reading.calibration import Calibration
-from lipscribe.video.detectors import DetectorSpec
+from lipscribe.video.detectors import DetectorSpec, find_detector
 from lipscribe.video.regions import Region
 
-VERSION = 2
+VERSION = 3
+BASE = layout.PACKAGE / "base"
+TAUGHT = "taught"
 DESCRIPTION = "model.json"
 NETWORK = "reader.onnx"
+EMBEDDER = "embedder.onnx"
+WEIGHTS = "weights.safetensors"
 DETECTOR = "detector.onnx"
 DICTIONARY = "dictionary.txt"
 CARD = "README.md"
@@ -35,44 +42,78 @@ class ModelInfo(NamedTuple):
     synthetic: bool
 
     def detector_in(self, folder: Path) -> DetectorSpec:
-        return DetectorSpec(self.detector, None if self.detector == "haar" else folder / DETECTOR)
+        has_own = self.detector != "haar" and (folder / DETECTOR).exists()
+        return (
+            DetectorSpec(self.detector, folder / DETECTOR)
+            if has_own
+            else find_detector(self.detector)
+        )
 
 
 def damaged(path: Path) -> LipscribeError:
-    return LipscribeError(f"{path}: missing or damaged. Copy the model again, or run `dvc repro`.")
+    return LipscribeError(f"{path}: missing or damaged. Copy the model again, or make it anew.")
 
 
-def write_info(folder: Path, info: ModelInfo) -> None:
-    binaries = sorted(p for p in folder.iterdir() if p.suffix in (".onnx", ".safetensors"))
-    fields = {k: v._asdict() if hasattr(v, "_asdict") else v for k, v in info._asdict().items()}
-    checksums = {path.name: digest(path) for path in binaries}
+def named(name: str | PathLike[str]) -> Path:
+    """`base` is the model in the package, unless a folder has that name."""
+    return BASE if Path(name) == Path("base") and not Path(name).is_dir() else Path(name)
+
+
+def write_description(folder: Path, fields: dict[str, Any], binaries: Iterable[str]) -> None:
+    checksums = {name: digest(folder / name) for name in binaries}
     write_json(folder / DESCRIPTION, {"version": VERSION} | fields | {"checksums": checksums})
 
 
-def read_info(folder: Path) -> ModelInfo:
+def _description(folder: Path) -> dict[str, Any]:
     path = folder / DESCRIPTION
     if not path.is_file():
         raise LipscribeError(
             f"{folder}: no model here ({DESCRIPTION} is missing). "
-            "Train one with `dvc repro`, or name a model folder."
+            "Train one with `dvc repro`, make one with `lipscribe teach`, or name a model folder."
         )
     try:
         fields = json.loads(read_text(path))
-        if (version := fields.pop("version")) == 1:
+        if (version := fields["version"]) not in range(1, VERSION + 1):
+            raise LipscribeError(f"{path}: format version {version} is unknown. Upgrade lipscribe.")
+        return fields | {"checksums": dict(fields["checksums"])}
+    except (ValueError, KeyError, TypeError):
+        raise damaged(path) from None
+
+
+def is_taught(folder: Path) -> bool:
+    return _description(folder).get("kind") == TAUGHT
+
+
+def read_description(folder: Path) -> dict[str, Any]:
+    fields = _description(folder)
+    for name, checksum in fields.pop("checksums").items():
+        if not (folder / name).is_file() or digest(folder / name) != checksum:
+            raise damaged(folder / name)
+    return fields
+
+
+def write_info(folder: Path, info: ModelInfo) -> None:
+    binaries = sorted(p.name for p in folder.iterdir() if p.suffix in (".onnx", ".safetensors"))
+    fields = {k: v._asdict() if hasattr(v, "_asdict") else v for k, v in info._asdict().items()}
+    write_description(folder, fields, binaries)
+
+
+def read_info(folder: Path) -> ModelInfo:
+    fields = read_description(folder)
+    if fields.get("kind") == TAUGHT:
+        raise LipscribeError(f"{folder}: was taught, not trained. Name a trained model, or base.")
+    try:
+        if fields.pop("version") == 1:
             fields["calibration"] = {"most_misfit": float(fields.pop("most_misfit"))}
             fields["shape"]["options"] = _NETWORK_OF_FORMAT_1
-        elif version != VERSION:
-            raise LipscribeError(f"{path}: format version {version} is unknown. Upgrade lipscribe.")
-        for name, checksum in fields.pop("checksums").items():
-            if not (folder / name).is_file() or digest(folder / name) != checksum:
-                raise damaged(folder / name)
         units = Units(**fields["units"])
         if tuple(units.names[: len(UNITS)]) != UNITS or units.topology not in ("frames", "ctc"):
-            raise damaged(path)
+            raise damaged(folder / DESCRIPTION)
         for name, kind in ModelInfo.__annotations__.items():
             if kind in (int, float):
                 fields[name] = kind(fields[name])
-        region, calibration = Region(**fields["region"]), Calibration(**fields["calibration"])
-        return ModelInfo(**fields | {"region": region, "units": units, "calibration": calibration})
+        fields["region"], fields["units"] = Region(**fields["region"]), units
+        fields["calibration"] = Calibration(**fields["calibration"])
+        return ModelInfo(**fields)
     except (ValueError, KeyError, TypeError, AttributeError):
-        raise damaged(path) from None
+        raise damaged(folder / DESCRIPTION) from None

@@ -7,10 +7,9 @@ from itertools import groupby
 
 from lipscribe.language.search import Decoded, is_same_word
 from lipscribe.reading.judge import Sentence, Verdict
-from lipscribe.reading.transcript import Alternative, Segment, TimedWord
+from lipscribe.reading.transcript import N_BEST, Alternative, Segment, TimedWord
 from lipscribe.video.picture import FRAME_RATE
 
-N_BEST = 10
 # Neighbouring frames say much the same, so their summed scores overstate a lead.
 _LAG_WEIGHT = 0.5
 

@@ -1,29 +1,52 @@
 """From crops to segments as they arrive, in constant memory. Files and cameras both use this."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from lipscribe.language.search import Scores
-from lipscribe.reading.segmenter import Segmenter
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.crop import Crop
 from lipscribe.video.picture import Grey
 
+if TYPE_CHECKING:
+    from lipscribe.language.search import Scores
+    from lipscribe.reading.segmenter import Segmenter
 
-class Stream:
+
+class Stream(ABC):
+    @abstractmethod
+    def push(self, crop: Crop) -> list[Segment]:
+        """The segments that this crop completes."""
+
+    @abstractmethod
+    def finish(self) -> list[Segment]:
+        """End the utterance here, as when the face leaves or the video stops."""
+
+    @abstractmethod
+    def so_far(self) -> str:
+        """The words of the utterance under way, as far as they may be shown."""
+
+    def read(self, crops: Iterable[Crop]) -> Iterator[Segment]:
+        for crop in crops:
+            yield from self.push(crop)
+        yield from self.finish()
+
+
+class ScoreStream(Stream):
     """Scores `batch` frames at a time, with enough around them that `batch` changes no result."""
 
     def __init__(
         self,
-        score: Callable[[Grey], Scores],
+        score: "Callable[[Grey], Scores]",
         past: int,
         ahead: int,
-        segmenter: Segmenter,
+        segmenter: "Segmenter",
         batch: int,
     ) -> None:
         self._score, self._past, self._ahead, self._batch = score, past, ahead, batch
-        self.segmenter = segmenter
+        self._segmenter = segmenter
         self._crops: list[Grey] = []
         self._scored = 0
         self._end_frame = 0
@@ -39,18 +62,16 @@ class Stream:
     def finish(self) -> list[Segment]:
         if not self._crops:
             return []
-        found = self._score_until(len(self._crops)) + self.segmenter.finish()
+        found = self._score_until(len(self._crops)) + self._segmenter.finish()
         self._crops, self._scored = [], 0
         return found
 
-    def read(self, crops: Iterable[Crop]) -> Iterator[Segment]:
-        for crop in crops:
-            yield from self.push(crop)
-        yield from self.finish()
+    def so_far(self) -> str:
+        return self._segmenter.so_far()
 
     def _score_until(self, end: int) -> list[Segment]:
         scores = self._score(np.stack(self._crops))[self._scored : end]
-        found = self.segmenter.push(scores, self._end_frame - len(self._crops) + self._scored)
+        found = self._segmenter.push(scores, self._end_frame - len(self._crops) + self._scored)
         self._scored = min(end, self._past)
         del self._crops[: end - self._scored]
         return found

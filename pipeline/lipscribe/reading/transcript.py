@@ -10,6 +10,7 @@ from lipscribe.reading.subtitles import CUE_LETTERS, Cue, subtitles
 
 Format = Literal["txt", "json", "srt", "vtt"]
 UNREADABLE = "[unreadable]"
+N_BEST = 10
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,11 @@ class Transcript:
             return f"{self}\n"
         if form == "json":
             return json.dumps({"video": self.video, "text": self.text} | asdict(self)) + "\n"
-        return subtitles(_cues(self.segments), form)
+        return subtitles(self.cues, form)
+
+    @property
+    def cues(self) -> list[Cue]:
+        return _cues(self.segments)
 
     def save(self, path: Path, form: Format) -> None:
         write_text(path, self.render(form))
@@ -81,7 +86,7 @@ def _cues(segments: list[Segment]) -> list[Cue]:
     cues: list[Cue] = []
     for segment in segments:
         is_plain = segment.words and segment.written in ("", segment.text)
-        words = segment.words if is_plain else _spread(segment)
+        words = segment.words if is_plain else spread(segment.caption, segment.start, segment.end)
         for place, word in enumerate(words):
             fits = (place or segment.continues) and len(cues[-1][2]) + len(word.word) < CUE_LETTERS
             # A missing word takes no time, and so cannot have a cue of its own.
@@ -92,9 +97,8 @@ def _cues(segments: list[Segment]) -> list[Cue]:
     return cues
 
 
-def _spread(segment: Segment) -> list[TimedWord]:
-    """Written words do not match spoken ones, so they share the time evenly."""
-    words = segment.caption.split()
-    step = (segment.end - segment.start) / len(words)
-    edges = [segment.start + place * step for place in range(len(words) + 1)]
-    return list(map(TimedWord, words, edges, edges[1:], [segment.confidence] * len(words)))
+def spread(text: str, start: float, end: float, confidence: float = 0) -> list[TimedWord]:
+    """Words whose own times are not known share the time evenly."""
+    words = text.split()
+    edges = [round(start + n * (end - start) / len(words), 3) for n in range(len(words) + 1)]
+    return list(map(TimedWord, words, edges, edges[1:], [confidence] * len(words)))

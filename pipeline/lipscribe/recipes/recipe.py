@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from lipscribe import layout
-from lipscribe.reading.provenance import read_trained_on
+from lipscribe.provenance import read_trained_on
 from lipscribe.settings import RecipeSettings, Settings
 
 if TYPE_CHECKING:

@@ -48,7 +48,7 @@ class Camera:
             segments = [segment for crop in crops for segment in self._stream.push(crop)]
             self._frames += 1
             if segments or self._frames % _PARTIAL_EVERY == 0:
-                self._partial = self._stream.segmenter.so_far()
+                self._partial = self._stream.so_far()
             reply |= {"partial": self._partial, "segments": list(map(asdict, segments))}
         return reply
 

@@ -79,7 +79,7 @@ def create_app(project: Project, port: int, model: Path) -> FastAPI:
 
     @app.get("/api/model")
     def describe_model() -> dict[str, Any]:
-        return {"synthetic": _reader(model).info.synthetic}
+        return {"synthetic": _reader(model).synthetic}
 
     @app.get("/api/prompts")
     def list_prompts(speaker: str) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
 from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.files import write_json
-from lipscribe.reading.reader import Reader
+from lipscribe.reading.trained import TrainedReader
 from lipscribe.recipes.own_network import Network
 from lipscribe.recipes.stcnn.batches import ClipViewer
 from lipscribe.recipes.stcnn.results import PhonemeResults
@@ -84,7 +84,7 @@ def report(network: Network, data: Dataset, settings: Settings, report: Report) 
 
 def _sentences(scorer: SlidingScorer, data: Dataset) -> WordErrors:
     """In the packaged reader's language."""
-    search = Reader.load(data.project / layout.READER).search.with_units(scorer.units)
+    search = TrainedReader(data.project / layout.READER).search.with_units(scorer.units)
     numbers = np.flatnonzero(data.is_in("test") & data.tables.videos["has_words"]).tolist()
     read = [search.best_guess(scorer(number)).text for number in numbers]
     return WordErrors(data.transcribed("test"), read)

@@ -1,0 +1,48 @@
+"""A trained model, ready to read: a network's scores, searched for words."""
+
+from pathlib import Path
+
+from lipscribe.language.sources import GRAMMAR, Language
+from lipscribe.phonetics.dictionary import read_lexicon
+from lipscribe.reading import model_folder
+from lipscribe.reading.onnx_network import OnnxNetwork
+from lipscribe.reading.reader import FILE_BATCH, Reader
+from lipscribe.reading.segmenter import Segmenter
+from lipscribe.reading.stream import ScoreStream
+from lipscribe.reading.transcript import Segment
+from lipscribe.video.crop import Crop, Cropper
+from lipscribe.video.picture import Grey
+
+
+class TrainedReader(Reader):
+    def __init__(
+        self, folder: Path, language: Language | None = None, pronunciations: Path | None = None
+    ) -> None:
+        self.folder, self.info = folder, model_folder.read_info(folder)
+        language = language or Language.in_folder(folder)
+        if language is None:
+            raise model_folder.damaged(folder / GRAMMAR)
+        if not (folder / model_folder.DICTIONARY).is_file():
+            raise model_folder.damaged(folder / model_folder.DICTIONARY)
+        own = read_lexicon(folder / model_folder.DICTIONARY)
+        own |= read_lexicon(pronunciations) if pronunciations else {}
+        language = language._replace(
+            order=self.info.language_order, weight=self.info.language_weight
+        )
+        self.search = language.search(own, self.info.units)
+        self.written = {" ".join(words): text for words, text in self.search.written.items()}
+        self.scores = OnnxNetwork(folder / model_folder.NETWORK)
+        self.synthetic = self.info.synthetic
+
+    def cropper(self, face: int | None = None) -> Cropper:
+        return Cropper(
+            self.info.detector_in(self.folder).for_thread(), self.info.region.window, face
+        )
+
+    def stream(self, batch: int = FILE_BATCH, best_guess: bool = False) -> ScoreStream:
+        segmenter = Segmenter(self.search, self.info.calibration, best_guess)
+        return ScoreStream(self.scores, self.info.past, self.info.ahead, segmenter, batch)
+
+    def read_crops(self, crops: Grey, best_guess: bool = False) -> list[Segment]:
+        """Exactly as `transcribe` reads a video with these crops."""
+        return list(self.stream(best_guess=best_guess).read(map(Crop, range(len(crops)), crops)))
