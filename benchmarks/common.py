@@ -64,5 +64,10 @@ def ffmpeg(*arguments: object) -> None:
     measure("ffmpeg", "-v", "error", "-nostdin", "-y", *arguments)
 
 
+def described(errors) -> str:
+    low, high = errors.totals()["wer_interval"]
+    return f"{errors.rate:.1%} ({100 * low:.1f} to {100 * high:.1f})"
+
+
 def row(*cells: object) -> None:
     print(f"| {' | '.join(map(str, cells))} |", flush=True)

@@ -10,9 +10,10 @@ if TYPE_CHECKING:
     from lipscribe.layout import Project
     from lipscribe.reading.reader import Reader
     from lipscribe.scoring import evaluate
+    from lipscribe.teaching import teach
 
-__version__ = "0.2.0"
-__all__ = ["LipscribeError", "Project", "Reader", "__version__", "evaluate"]
+__version__ = "0.3.0"
+__all__ = ["LipscribeError", "Project", "Reader", "__version__", "evaluate", "teach"]
 
 # These libraries report usage unless told otherwise before they are imported.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -20,7 +21,12 @@ for _switch in ("MLFLOW_DISABLE_TELEMETRY", "DVC_NO_ANALYTICS", "HF_HUB_DISABLE_
     os.environ.setdefault(_switch, "true")
 
 # Imported on first use, so that `lipscribe --help` loads no decoder.
-_HOMES = {"Project": "layout", "Reader": "reading.reader", "evaluate": "scoring"}
+_HOMES = {
+    "Project": "layout",
+    "Reader": "reading.reader",
+    "evaluate": "scoring",
+    "teach": "teaching",
+}
 
 
 def __getattr__(name: str) -> Any:

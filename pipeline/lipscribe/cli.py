@@ -36,7 +36,7 @@ Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting, such as train.epochs=5."),
 ]
-Model = Annotated[Path, Option(help="The model folder.")]
+Model = Annotated[Path, Option(help="The model folder, or base.")]
 Grammar = Annotated[Path | None, Option(help="Read only what this JSGF grammar allows.")]
 Phrases = Annotated[Path | None, Option(help="Read only these phrases, one a line.")]
 LanguageModel = Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")]
@@ -161,6 +161,26 @@ def transcribe(
             name = f"{result.video}\t" if form == "txt" and len(found) > 1 else ""
             print(name + result.render(form), end="", flush=True)
     raise typer.Exit(failed)
+
+
+@app.command()
+def teach(
+    folder: Annotated[Path, Argument(help="Takes with transcripts, in the `folder` layout.")],
+    output: Annotated[Path, Option(help="The model folder to make, or to bring up to date.")],
+) -> None:
+    """Make a model of your own phrases from a few takes of each, in seconds."""
+    from lipscribe.threads import use_one_thread_per_task
+
+    use_one_thread_per_task()
+    lesson = lipscribe.teach(folder, output)
+    for reason in lesson.skipped.values():
+        _say(f"Skipped {reason}")
+    takes = sum(lesson.phrases.values())
+    print(f"{output} reads {len(lesson.phrases)} phrases, from {takes} takes ({lesson.new} new).")
+    for one, other in lesson.alike:
+        print(f"{one!r} and {other!r} look alike on the lips. Reword one, or add takes of both.")
+    for video in lesson.odd:
+        print(f"{video}: is unlike the other takes of its phrase. Watch it, or record it again.")
 
 
 @app.command()

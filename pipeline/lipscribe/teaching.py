@@ -1,0 +1,167 @@
+"""`lipscribe.teach`: a model folder from a few takes of each phrase, without any training."""
+
+import os
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import NamedTuple
+
+from filelock import FileLock
+
+from lipscribe.corpora.folder import CORPUS
+from lipscribe.errors import LipscribeError
+from lipscribe.files import digest
+from lipscribe.phonetics.spelling import spoken_words
+from lipscribe.reading.reader import File
+from lipscribe.reading.taught import folder as taught_folder
+from lipscribe.reading.taught.folder import Contents, read_take, take_file, write_take
+from lipscribe.reading.taught.measuring import Measurer
+from lipscribe.reading.taught.movement import LEAST_SPEED
+from lipscribe.reading.taught.phrases import Phrase, Phrases
+from lipscribe.reading.taught.review import review
+from lipscribe.reading.taught.stream import LONGEST
+from lipscribe.video.crop import held_crops
+from lipscribe.video.picture import FRAME_RATE, Seconds
+
+MOST_TAKES = 5000
+
+
+class Take(NamedTuple):
+    video: Path
+    written: str
+    # Of its contents, as a model remembers what it has seen.
+    identity: str
+    # Where it lies in a long video with subtitles.
+    span: tuple[Seconds, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """What `teach` did. Phrases are as they were written."""
+
+    model: Path
+    # How many takes each phrase has, and how many of all the takes were new to the model.
+    phrases: dict[str, int]
+    new: int
+    alike: list[tuple[str, str]]
+    # The videos that are unlike the other takes of their phrase, and why some were left out.
+    odd: list[Path]
+    skipped: dict[Path, str]
+
+
+def text_of(written: str) -> str:
+    """Takes with the same words are of one phrase, whatever their capitals and punctuation."""
+    return " ".join(spoken_words(written)) or written
+
+
+@lru_cache(2 * MOST_TAKES)
+def _digest_as_of(video: Path, size: int, changed: int) -> str:
+    return digest(video)
+
+
+def identity_of(video: Path) -> str:
+    """The studio asks after every change, and should not read all its videos each time."""
+    status = video.stat()
+    return _digest_as_of(video.absolute(), status.st_size, status.st_ctime_ns)
+
+
+def takes_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Take]:
+    for found in CORPUS.find(folder):
+        try:
+            recordings, contents = found.describe(), identity_of(found.video)
+        except (LipscribeError, OSError) as error:
+            skipped[found.video] = str(error)
+            continue
+        for recording in recordings:
+            written = " ".join(recording.text.split() or recording.words)
+            identity = recording.with_digest(contents).identity
+            if written:
+                yield Take(found.video, written, identity, recording.cue or ())
+            else:
+                skipped[found.video] = f"{found.video}: has no transcript. Add a .txt file."
+
+
+def learn(measurer: Measurer, output: Path, take: Take) -> None:
+    """Measure one take, and keep that in the model's folder."""
+    movement = measurer(held_crops(measurer.cropper(), take.video, *take.span))
+    moving = (movement.speed > LEAST_SPEED).nonzero()[0]
+    if len(moving) < 3:
+        raise LipscribeError(f"{take.video}: the lips do not move. Record it again.")
+    if moving[-1] - moving[0] > LONGEST - 2 * FRAME_RATE:
+        raise LipscribeError(f"{take.video}: the lips move for over 18 s. Give one phrase a take.")
+    write_take(output, take.identity, movement)
+
+
+def _attempt(measurer: Measurer, output: Path, take: Take) -> str | None:
+    try:
+        learn(measurer, output, take)
+    except LipscribeError as error:
+        return str(error)
+    return None
+
+
+def _distinct(takes: Sequence[Take], skipped: dict[Path, str]) -> list[Take]:
+    """A copy of a take would make its phrase seem easier than it is."""
+    first: dict[str, Take] = {}
+    for take in takes:
+        if (other := first.setdefault(take.identity, take)) is take:
+            continue
+        if text_of(other.written) != text_of(take.written):
+            raise LipscribeError(
+                f"{take.video}: is a copy of {other.video}, with other words. Remove one."
+            )
+        skipped[take.video] = f"{take.video}: is a copy of {other.video}. Record it anew."
+    return list(first.values())
+
+
+def teach(folder: File, output: File) -> Lesson:
+    """`folder` has the takes, in the `folder` layout. A taught model at `output` is brought up to
+    date with it, and only new takes are looked at."""
+    folder, output, skipped = Path(folder), Path(output), dict[Path, str]()
+    if not folder.is_dir():
+        raise LipscribeError(f"{folder}: no such folder. Give a folder of videos with transcripts.")
+    return teach_takes(list(takes_in(folder, skipped)), folder, output, skipped)
+
+
+def teach_takes(takes: list[Take], folder: Path, output: Path, skipped: dict[Path, str]) -> Lesson:
+    takes = _distinct(takes, skipped)
+    if len(takes) > MOST_TAKES:
+        raise LipscribeError(f"{folder}: over the limit of {MOST_TAKES} takes. Use a part of it.")
+    _require_some(takes, folder, skipped)
+    taught_folder.prepare(output)
+    with FileLock(output / ".lock"):
+        new = [take for take in takes if not take_file(output, take.identity).exists()]
+        if new:
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                reasons = list(pool.map(partial(_attempt, Measurer(output), output), new))
+            skipped |= {take.video: why for take, why in zip(new, reasons, strict=True) if why}
+        learnt = [take for take in takes if take_file(output, take.identity).exists()]
+        _require_some(learnt, folder, skipped)
+        return _finish(learnt, output, len(new) - len(takes) + len(learnt), skipped)
+
+
+def _require_some(takes: Sequence[Take], folder: Path, skipped: dict[Path, str]) -> None:
+    if not takes:
+        why = next(iter(skipped.values()), f"Lay them out as {CORPUS.layout}.")
+        raise LipscribeError(f"{folder}: holds no take that can be taught. {why}")
+
+
+def _finish(takes: Sequence[Take], output: Path, new: int, skipped: dict[Path, str]) -> Lesson:
+    written = {text_of(take.written): take.written for take in takes}
+    numbers = {text: number for number, text in enumerate(written)}
+    labels = {take.identity: numbers[text_of(take.written)] for take in takes}
+    phrases, names = [Phrase(*phrase) for phrase in written.items()], list(written.values())
+    said = list(labels.values())
+    limits, alike, odd = review(Phrases(phrases, said, [read_take(output, n) for n in labels]))
+    phrases = [phrase._replace(limit=limit) for phrase, limit in zip(phrases, limits, strict=True)]
+    taught_folder.write_contents(output, Contents(phrases, labels))
+    return Lesson(
+        output,
+        {name: said.count(number) for number, name in enumerate(names)},
+        new,
+        [(names[one], names[other]) for one, other in alike],
+        [takes[number].video for number in odd],
+        skipped,
+    )
