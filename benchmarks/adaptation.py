@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from common import enter_project, row
+from common import described, enter_project, row
 from lipscribe import Project, Reader
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.splits import Split
@@ -15,11 +15,6 @@ from lipscribe.recipes.reader.packaging import package_reader, read_part
 from lipscribe.recipes.reader.training import train
 
 FOLDS = 5
-
-
-def described(errors):
-    low, high = errors.totals()["wer_interval"]
-    return f"{errors.rate:.1%} ({low:.0%} to {high:.0%})"
 
 
 if __name__ == "__main__":

@@ -18,8 +18,9 @@ from lipscribe.data.utterances import Utterance
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest_of, read_json
 from lipscribe.layout import Project
+from lipscribe.provenance import was_seen
 from lipscribe.settings import Settings
-from lipscribe.video.picture import Grey
+from lipscribe.video.picture import FRAME_RATE, Grey
 
 Part = Literal["train", "val", "test"]
 PARTS: tuple[Part, ...] = ("train", "val", "test")
@@ -32,6 +33,8 @@ class Dataset:
     crops: CropStore
     tables: Tables
     split: Split
+    # Whether a model found some of the times from the lips, for want of sound.
+    has_lip_times: bool = False
 
     @classmethod
     def load(cls, project: Project, crops: Path | None = None) -> "Dataset":
@@ -54,6 +57,11 @@ class Dataset:
     @property
     def silence(self) -> int:
         return len(self.classes) - 1
+
+    @property
+    def minutes(self) -> float:
+        """Of training video."""
+        return self.tables.videos["frames"][self.is_in("train")].sum() / FRAME_RATE / 60
 
     @cached_property
     def first_frames(self) -> NDArray[np.int64]:
@@ -93,7 +101,7 @@ class Dataset:
         subset, split = settings.subset, self.split
         regroups = trained_on or subset.held_out or subset.fold is not None
         videos = list(self.tables.utterances) if regroups else []
-        seen = {video.id for video in videos if video.digest in trained_on}
+        seen = {video.id for video in videos if was_seen(video.id, video.digest, trained_on)}
         if subset.held_out is not None:
             share = settings.split.val if isinstance(settings.split.val, float) else 0.1
             theirs = self._of_speaker(subset.held_out)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn import functional
 
+from lipscribe.data.other_faces import restyled, warp
 from lipscribe.video.picture import Grey
 
 
@@ -19,6 +20,8 @@ class Jitter(NamedTuple):
     shift: float
     zoom: float
     tilt: float
+    # How far the face's shape, skin and light may change, from 0 to 1.
+    variety: float = 0
 
 
 def frames_at(frames: Grey, positions: NDArray[np.floating]) -> Tensor:
@@ -55,9 +58,13 @@ def random_view(
     tilt = within(jitter.tilt)
     mirror = rng.choice([-1, 1], count)
     across = zoom * (1 - 2 * margin / width) * mirror
-    down = zoom * (1 - 2 * margin / height) * np.exp(within(jitter.zoom / 2))
+    down = zoom * (1 - 2 * margin / height) * np.exp(within(jitter.zoom * (1 + jitter.variety) / 2))
     rows = [across, tilt * down, within(jitter.shift), -tilt * across, down, within(jitter.shift)]
     affine = torch.from_numpy(np.stack(rows, axis=1)).float().view(count, 2, 3)
     grid = functional.affine_grid(affine, [count, 1, *size], align_corners=False)
+    if jitter.variety:
+        grid += warp(count, size, jitter.variety, rng)
     sampled = functional.grid_sample(video, grid, padding_mode="border", align_corners=False)
+    if jitter.variety:
+        sampled = restyled(sampled, jitter.variety, rng)
     return _standardised(sampled, size)

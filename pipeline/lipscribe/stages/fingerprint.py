@@ -11,7 +11,8 @@ from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
 from lipscribe.files import digest, digest_of, files_under, write_json
 from lipscribe.project.git import keep_videos_out
-from lipscribe.reading.provenance import TRAINED_ON
+from lipscribe.provenance import TRAINED_ON
+from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
@@ -72,7 +73,7 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
     for recipe in recipes:
         own = (recipe.section, *subset, *hardware)
         stages[recipe.stage] = Inputs(
-            own, recipe.code(settings, "training"), [_start(recipe, settings)]
+            own, recipe.code(settings, "training"), [_start(recipe, settings), BASE / WEIGHTS]
         )
     return stages
 

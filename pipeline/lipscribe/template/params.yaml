@@ -25,7 +25,7 @@ train:                  # the phoneme classifier (STCNN)
 
 reader:                 # the sentence reader
   network: null
-  start_from: null      # a copy of a model folder, to adapt it
+  start_from: auto      # base for a small corpus; or null, base, or a copy of a model folder
   steps: null           # null chooses from the amount of video
   learning_rate: 0.01
   members: 3            # networks whose scores are averaged; time grows with them

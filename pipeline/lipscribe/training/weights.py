@@ -22,8 +22,9 @@ def load_weights(network: Network, path: Path) -> Network:
     return network.eval()
 
 
-def to_onnx(network: nn.Module, example: Tensor, input_name: str) -> bytes:
-    """The first axis of the input, and of the scores, may have any length."""
+def to_onnx(network: nn.Module, example: Tensor, input_name: str, fold: bool = True) -> bytes:
+    """The first axis of the input, and of the scores, may have any length. Unless constants are
+    folded, the weights keep their names."""
     file = io.BytesIO()
     # The tracing exporter is deprecated, but takes a tenth of the time and no further package.
     with warnings.catch_warnings(action="ignore"):
@@ -34,6 +35,7 @@ def to_onnx(network: nn.Module, example: Tensor, input_name: str) -> bytes:
             input_names=[input_name],
             output_names=["scores"],
             dynamic_axes={input_name: {0: "length"}, "scores": {0: "length"}},
+            do_constant_folding=fold,
             dynamo=False,
         )
     return file.getvalue()

@@ -47,6 +47,10 @@ def _clock(frames: int) -> NDArray[np.float64]:
     return (np.arange(frames) + 0.5) / FRAME_RATE
 
 
+def _drawn(summed_chances: NDArray[np.float64], rng: np.random.Generator) -> int:
+    return int(summed_chances.searchsorted(rng.uniform(0, summed_chances[-1]), "right"))
+
+
 def _cutter(data: Dataset, network: SentenceReader) -> ClipCutter:
     shape = network.shape
     return ClipCutter(data, label_table(data.tables.sounds, shape.word_units, shape.words))
@@ -84,12 +88,19 @@ class TrainingBatches:
         steps: int,
         rank: int,
     ) -> None:
+        settings = settings.for_speakers(data.speakers("train"), data.speakers("val"))
+        if data.has_lip_times and data.split.by == "take":
+            # Its phrases are all that will be said, and its times are too rough to cut them by.
+            settings = settings.model_copy(update={"splice": 0, "reorder": 0})
         self._data, self._settings, self._steps, self._rank = data, settings, steps, rank
         self._size, self._members = network.size, network.shape.members
         self._cut, self._compressed = _cutter(data, network), CompressedCrops(data)
         self._videos, training = data.tables.videos, data.is_in("train")
         timed = training & self._videos["is_timed"]
-        self._timed, self._untimed = timed.nonzero()[0], (training & ~timed).nonzero()[0]
+        speakers = self._videos["speaker"]
+        counts = np.bincount(speakers, training).clip(1)[speakers]
+        chances = training * counts ** (settings.speaker_power - 1)
+        self._timed, self._untimed = (chances * timed).cumsum(), (chances * ~timed).cumsum()
         self._splicer = Splicer(self._videos, data.tables.words, timed, settings)
 
     def __len__(self) -> int:
@@ -101,7 +112,7 @@ class TrainingBatches:
 
     def _draw(self, rng: np.random.Generator) -> SentenceBatch:
         chosen = self._settings
-        if rng.integers(len(self._timed) + len(self._untimed)) < len(self._timed):
+        if rng.uniform(0, self._timed[-1] + self._untimed[-1]) < self._timed[-1]:
             clips = [self._window(rng) for _ in range(chosen.batch_size)]
         else:
             clips = self._whole_videos(rng)
@@ -111,7 +122,7 @@ class TrainingBatches:
         for frames, clip in zip(video, clips, strict=True):
             if rng.random() < chosen.occluded:
                 _occlude(frames, clip.labels, rng)
-        jitter = Jitter(chosen.shift, chosen.zoom, chosen.tilt)
+        jitter = Jitter(chosen.shift, chosen.zoom, chosen.tilt, chosen.variety or 0)
         margin = self._data.crops.region.margin
         return SentenceBatch.of(random_view(video, margin, self._size, jitter, rng), clips)
 
@@ -129,7 +140,7 @@ class TrainingBatches:
         return math.exp(rng.uniform(-1, 1) * self._settings.speed)
 
     def _window(self, rng: np.random.Generator) -> Clip:
-        chosen, video = self._settings, self._timed[rng.integers(len(self._timed))]
+        chosen, video = self._settings, _drawn(self._timed, rng)
         row = self._videos[video]
         if row["words"] and rng.random() > chosen.unspliced:
             pieces = self._splicer.around_a_word(row["speaker"], rng)
@@ -142,7 +153,7 @@ class TrainingBatches:
         """As many videos as fill the same number of frames as a batch of windows."""
         chosen, drawn, longest = self._settings, list[tuple[int, float]](), 0
         while len(drawn) * longest < chosen.batch_size * chosen.window:
-            video, speed = self._untimed[rng.integers(len(self._untimed))], self._speed(rng)
+            video, speed = _drawn(self._untimed, rng), self._speed(rng)
             drawn.append((video, speed))
             longest = max(longest, math.ceil(self._videos[video]["frames"] / speed))
         clips, clock = [], _clock(longest + _LEAD_IN)

@@ -64,6 +64,7 @@ class ClipCutter:
             frames = frames if blend else frames.round()
             ticks = rows["first_tick"] + ((frames + 0.5) * TICKS_PER_FRAME).astype(int)
             labels = self._label_table[self._data.tables.ticks[ticks]]
+            labels[abs(wanted - frames) > 1] = 0  # Beyond its ends the video stands still.
             return Clip(videos, self._data.first_frames[videos] + frames, labels)
         return self._untimed(videos, frames, wanted - frames, blend)
 

@@ -24,6 +24,18 @@ def sound_counts(data: Dataset) -> NDArray[np.int64]:
     return counts
 
 
+def class_counts(
+    data: Dataset, word_units: Sequence[str], words: Sequence[str]
+) -> list[NDArray[np.float64]]:
+    """How many ticks of the timed training videos each phoneme, word unit and word fills."""
+    table, counts = label_table(data.tables.sounds, word_units, words), sound_counts(data)
+    is_known, sizes = table[:, 0] >= 0, (len(UNITS), len(word_units) + 2, len(words) + 2)
+    return [
+        np.bincount(labels[is_known], counts[is_known], size).astype(float)
+        for labels, size in zip(table.T, sizes, strict=True)
+    ]
+
+
 def frequent_words(data: Dataset) -> tuple[list[str], list[str]]:
     """The word units, and the words, that are seen often enough for outputs of their own."""
     tables = data.tables

@@ -11,12 +11,16 @@ from torchmetrics import MeanMetric
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.accuracy import Accuracy
 from lipscribe.recipes.reader.batches import SentenceBatch, TrainingBatches, ValidationBatches
+from lipscribe.recipes.reader.labels import class_counts
 from lipscribe.recipes.reader.loss import reader_loss
-from lipscribe.recipes.reader.network import SentenceReader
+from lipscribe.recipes.reader.network import Heads, SentenceReader
 from lipscribe.recipes.reader.settings import ReaderSettings
 from lipscribe.settings import Settings
 from lipscribe.training.muon import Muon
 from lipscribe.training.trainer import Learner
+
+# What is added, in training alone, to the scores of a class that has no example.
+_SPARED = -8.0
 
 
 class ReaderModule(Learner):
@@ -26,6 +30,7 @@ class ReaderModule(Learner):
         data: Dataset,
         settings: Settings,
         steps: int,
+        rate: float,
         pool: Executor | None,
     ) -> None:
         """`steps` make one epoch. With a `pool`, the members learn side by side."""
@@ -33,10 +38,23 @@ class ReaderModule(Learner):
         self.automatic_optimization = False
         self.network, self.data, self.steps = network, data, steps
         self._pool, self._updates = pool, dict[int, Future]()
-        self.settings = chosen = ReaderSettings.of(settings)
-        self.rate = chosen.learning_rate * (chosen.adapting_rate if chosen.start_from else 1)
+        self.settings, self.rate = ReaderSettings.of(settings), rate
         self.train_loss, self.val_loss = MeanMetric("disable"), MeanMetric("disable")
-        self.val_accuracy = Accuracy()
+        self.val_accuracy, self._offsets = Accuracy(), list[Tensor]()
+
+    def spare_unseen_classes(self) -> None:
+        """So that a model does not unlearn the words that a few new videos happen to lack."""
+        shape, videos = self.network.shape, self.data.tables.videos
+        if videos["is_timed"][self.data.is_in("train")].all():
+            counts = class_counts(self.data, shape.word_units, shape.words)
+            self._offsets = [
+                torch.tensor(_SPARED * (own == 0)).float() for own in (counts[0], *counts)
+            ]
+
+    def _spared(self, heads: Heads) -> Heads:
+        pairs = zip(heads, self._offsets, strict=False)
+        shifted = [(head + offset.to(head.device)).log_softmax(-1) for head, offset in pairs]
+        return Heads(*shifted) if shifted else heads
 
     def train_dataloader(self) -> DataLoader:
         place = self.steps, self.global_rank
@@ -74,7 +92,7 @@ class ReaderModule(Learner):
         # may overlap them, until its own next one.
         for member, batch in enumerate(batches):
             self._wait_for(member)
-            heads = self.network.heads(member, batch.video)
+            heads = self._spared(self.network.heads(member, batch.video))
             losses.append(reader_loss(heads, batch, self.settings))
             if self._pool:
                 self._updates[member] = self._pool.submit(self._update, member, share, losses[-1])

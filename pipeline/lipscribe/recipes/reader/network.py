@@ -14,7 +14,7 @@ from lipscribe.recipes.reader.settings import ReaderSettings
 
 # For each temporal block, how many frames back and ahead its three taps reach.
 _REACH = ((1, 1), (2, 2), (1, 1), (2, 2), (8, 0), (8, 0))
-_MOTION_GAIN = 3.0
+_MOTION_GAIN, _EMBEDDING_BLOCKS = 3.0, 2
 
 
 class ReaderShape(NamedTuple):
@@ -84,13 +84,18 @@ class Member(Network):
         self.sequence = nn.Sequential(*blocks, nn.LayerNorm(shape.hidden))
         self.heads = nn.Linear(shape.hidden, classes)
 
-    def forward(self, video: Tensor) -> Tensor:
+    def embedding(self, video: Tensor) -> Tensor:
+        """Of each frame, from the four either side. Taught phrases are compared by it."""
         batch, time = video.shape[:2]  # (batch, time, height, width)
         motion = functional.pad((video[:, 1:] - video[:, :-1]) * _MOTION_GAIN, (0, 0, 0, 0, 1, 1))
         x = torch.stack([video, motion[:, :-1], motion[:, 1:]], dim=-1)
         x = self.front(x.flatten(0, 1).permute(0, 3, 1, 2))  # (batch * time, channels, h/16, w/16)
         x = self.embed(x.permute(0, 2, 3, 1).reshape(batch, time, -1)).float()
-        return self.heads(self.sequence(x))  # (batch, time, classes)
+        return self.sequence[:_EMBEDDING_BLOCKS](x)  # (batch, time, hidden)
+
+    def forward(self, video: Tensor) -> Tensor:
+        x = self.sequence[_EMBEDDING_BLOCKS:](self.embedding(video))
+        return self.heads(x)  # (batch, time, classes)
 
 
 class SentenceReader(nn.Module):

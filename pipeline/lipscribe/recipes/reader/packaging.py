@@ -12,16 +12,18 @@ from lipscribe.evaluation.readings import Readings
 from lipscribe.files import write_text
 from lipscribe.language.search import FLOOR
 from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
+from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.calibration import Calibration
 from lipscribe.reading.model_folder import ModelInfo, write_info
-from lipscribe.reading.provenance import write_trained_on
-from lipscribe.reading.reader import Reader
+from lipscribe.reading.trained import TrainedReader
 from lipscribe.recipes.reader.calibration import calibrate, usual_frames
 from lipscribe.recipes.reader.language import write_corpus_language, write_language
+from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.scorer import ReaderScorer
-from lipscribe.recipes.reader.settings import RECIPE, ReaderSettings
+from lipscribe.recipes.reader.settings import ReaderSettings
+from lipscribe.recipes.reader.starting import starting_model
 from lipscribe.settings import Settings
 from lipscribe.training.weights import WEIGHTS, save_weights, to_onnx
 
@@ -43,7 +45,7 @@ one that looks like the right one. Do not rely on it where a wrong word does har
 """
 
 
-def read_part(reader: Reader, data: Dataset, part: Part) -> Readings:
+def read_part(reader: TrainedReader, data: Dataset, part: Part) -> Readings:
     videos = data.transcribed(part)
     return Readings(videos, [reader.read_crops(data.crops_of(v), best_guess=True) for v in videos])
 
@@ -52,6 +54,8 @@ def package_reader(
     network: SentenceReader, data: Dataset, settings: Settings, folder: Path
 ) -> Readings:
     """Gives what it makes of the validation videos, in the corpus's own language."""
+    start = starting_model(data, settings)
+    data = with_lip_times(data, start)
     chosen, own = ReaderSettings.of(settings), data.corpus.lexicon(data.project)
     scorer, detector = ReaderScorer(network, data, chosen.prior_weight), data.crops.detector
     language = write_language(data, settings.language, folder)
@@ -65,7 +69,7 @@ def package_reader(
     if detector.weights:
         shutil.copyfile(detector.weights, folder / model_folder.DETECTOR)
     seen = (video.digest for video in data.utterances("train"))
-    write_trained_on(folder, {*seen, *RECIPE.trained_on(settings)})
+    write_trained_on(folder, {*seen, *(read_trained_on(start) if start else ())})
     info = ModelInfo(
         region=data.crops.region,
         detector=detector.name,
@@ -80,17 +84,16 @@ def package_reader(
     )
     write_info(folder, info)
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        reader = Reader(folder, write_corpus_language(data, Path(scratch)), None)
+        reader = TrainedReader(folder, write_corpus_language(data, Path(scratch)))
     frames = usual_frames(data, network.shape.words)
     reader.info = info._replace(calibration=calibrate(data, reader.scores, reader.search, frames))
     write_info(folder, reader.info)
     readings = read_part(reader, data, "val")
-    write_text(folder / model_folder.CARD, _card(data, chosen, language.path.name, readings))
+    write_text(folder / model_folder.CARD, _card(data, start, language.path.name, readings))
     return readings
 
 
-def _card(data: Dataset, settings: ReaderSettings, language: str, validation: Readings) -> str:
-    start = settings.start_from
+def _card(data: Dataset, start: Path | None, language: str, validation: Readings) -> str:
     return _CARD.format(
         videos=len(data.split.train),
         corpus=data.corpus.title,

@@ -2,7 +2,6 @@
 
 import math
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -10,7 +9,7 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.data.views import plain_view
 from lipscribe.phonetics.phonemes import UNITS, Units
 from lipscribe.recipes.prior import prior_correction
-from lipscribe.recipes.reader.labels import OTHER_WORD, label_table, sound_counts
+from lipscribe.recipes.reader.labels import OTHER_WORD, class_counts
 from lipscribe.recipes.reader.network import SentenceReader
 
 
@@ -23,13 +22,11 @@ class ReaderScorer(nn.Module):
         if data.tables.videos["is_timed"][data.is_in("train")].mean() < 0.5:
             self.units = Units("ctc")
             return
-        shape, counts = network.shape, sound_counts(data)
+        shape = network.shape
         self.units = Units("frames", [*UNITS, *shape.word_units])
-        table = label_table(data.tables.sounds, shape.word_units, shape.words)
-        table, counts = table[table[:, 0] >= 0], counts[table[:, 0] >= 0]
         self.corrections = [
-            prior_correction(np.bincount(labels, counts, classes), 0, prior_weight)
-            for labels, classes in zip(table.T, network.classes[1:], strict=True)
+            prior_correction(counts, 0, prior_weight)
+            for counts in class_counts(data, shape.word_units, shape.words)
         ]
         parts = [unit.split("/") for unit in shape.word_units]
         self.phoneme_of = torch.tensor([UNITS.index(p) for _, _, p in parts], dtype=torch.long)

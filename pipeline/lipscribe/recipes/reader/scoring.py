@@ -8,7 +8,7 @@ from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.figures import reliability_figure
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
-from lipscribe.reading.reader import Reader
+from lipscribe.reading.trained import TrainedReader
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.packaging import package_reader, read_part
 from lipscribe.settings import Settings
@@ -24,13 +24,13 @@ def export(network: SentenceReader, data: Dataset, settings: Settings, folder: P
 def score(network: SentenceReader, data: Dataset, settings: Settings, parts: set[Part]) -> Figures:
     with TemporaryDirectory() as folder:
         package_reader(network, data, settings, Path(folder))
-        reader = Reader.load(folder)
+        reader = TrainedReader(Path(folder))
     figures = {part: read_part(reader, data, part).figures() for part in parts}
     return {key: value for part in parts for key, value in numbers_in(figures[part], part).items()}
 
 
 def report(network: SentenceReader, data: Dataset, settings: Settings, report: Report) -> Figures:
-    readings = read_part(Reader.load(data.project / layout.READER), data, "test")
+    readings = read_part(TrainedReader(data.project / layout.READER), data, "test")
     figures = readings.figures(list(data.corpus.slots))
     report.add_sentences("reader", readings.shown, figures)
     report.lines["reader word error, best guess"] = readings.guessed.rate

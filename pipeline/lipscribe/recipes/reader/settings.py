@@ -8,14 +8,28 @@ from pydantic import Field
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
+from lipscribe.reading import model_folder
 from lipscribe.recipes.recipe import Objective, Recipe
 from lipscribe.settings import Count, NonNegative, Positive, RecipeSettings, Share, Size
+
+# `base`, where the corpus is small and suits it, and else nothing.
+AUTO = Path("auto")
+_MANY_SPEAKERS = 5
+# What `variety` adds to other settings, at its fullest.
+_WITH_VARIETY = {
+    "shift": 0.06,
+    "zoom": 0.08,
+    "tilt": 0.03,
+    "speed": 0.1,
+    "splice": 0.25,
+    "reorder": 0.3,
+}
 
 
 class ReaderSettings(RecipeSettings):
     section: ClassVar[str] = "reader"
 
-    start_from: Path | None = None
+    start_from: Path | None = AUTO
     channels: Annotated[int, Field(ge=1, le=256)] = 16
     hidden: Size = 128
     members: Annotated[int, Field(ge=1, le=16)] = 3
@@ -32,8 +46,8 @@ class ReaderSettings(RecipeSettings):
     warm_up_steps: Count = 60
     # The last share of the steps, over which the learning rate falls to nothing.
     cool_down: Annotated[float, Field(gt=0, le=1)] = 0.7
-    # Adapting scales the learning rate and least_steps by these, to keep what the model knows.
-    adapting_rate: Positive = 0.2
+    # Adapting to a few videos of known words scales the learning rate and least_steps by these.
+    adapting_rate: Positive = 0.07
     adapting_steps: Positive = 0.25
 
     # The losses' weights. All but CTC need times.
@@ -60,11 +74,23 @@ class ReaderSettings(RecipeSettings):
     shift: Share = 0.06
     zoom: Share = 0.08
     tilt: Share = 0.05
+    # How far faces are made to differ. By default fully, where many are to be read, or else not.
+    variety: Annotated[float, Field(ge=0, le=1)] | None = None
+    # A speaker is drawn by their count of videos to this power: 0 is evenly.
+    speaker_power: Annotated[float, Field(ge=0, le=1)] = 0.6
+
+    def for_speakers(self, trained: list[str], validated: list[str]) -> "ReaderSettings":
+        is_for_many = len(trained) >= _MANY_SPEAKERS or not set(trained) >= set(validated)
+        variety = float(is_for_many) if self.variety is None else self.variety
+        raised = {key: getattr(self, key) + variety * more for key, more in _WITH_VARIETY.items()}
+        return self.model_copy(update=raised | {"variety": variety})
 
     def starting_model(self, project: Project) -> Path | None:
-        if self.start_from is None:
+        if self.start_from is None or self.start_from == AUTO:
             return None
         folder = project.locate(self.start_from)
+        if not folder.is_dir():
+            folder = model_folder.named(self.start_from)
         if folder.resolve().is_relative_to((project / layout.READER).resolve()):
             raise LipscribeError(
                 f"{self.start_from}: training writes its result here. Start from a copy of it."
@@ -72,7 +98,7 @@ class ReaderSettings(RecipeSettings):
         if not folder.is_dir():
             raise LipscribeError(
                 f"{self.start_from}: no such folder. Set reader.start_from to a model folder, "
-                "or to null."
+                "or to base, auto or null."
             )
         return folder
 
