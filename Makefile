@@ -5,7 +5,7 @@ NEWEST_PYTHON ?= python3.13
 TESTS ?= not slow
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro test bench
+.PHONY: repro test bench base
 
 repro: .venv/installed
 	$(RUN) dvc repro
@@ -21,6 +21,10 @@ test: .venv/installed-dev
 bench: .venv/installed .venv-mediapipe/installed
 	$(RUN) python benchmarks/speed.py "$(PROJECT)" --face-python .venv-mediapipe/bin/python
 	$(RUN) python benchmarks/training_speed.py "$(PROJECT)"
+
+# GRID is a folder of the corpus's speakers, and PROJECT a new folder for their crops.
+base: .venv/installed
+	$(RUN) python scripts/make_base.py "$(GRID)" "$(PROJECT)"
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
