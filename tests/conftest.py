@@ -13,6 +13,7 @@ from helpers import configure, run
 from lipscribe import Project, Reader, layout
 from lipscribe.corpora import demo
 from lipscribe.params import Params
+from lipscribe.project.init import init_project
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -81,6 +82,14 @@ def examples(tmp_path_factory):
 
 
 @pytest.fixture
+def own_project(tmp_path):
+    """For the studio to record in, with the detector that needs no download."""
+    init_project(tmp_path / "mine", "folder", None)
+    configure(tmp_path / "mine", crop__detector="haar")
+    return tmp_path / "mine"
+
+
+@pytest.fixture
 def defaults(tmp_path):
     return Params(project=Project(tmp_path, tmp_path))
 
@@ -91,15 +100,38 @@ def real_data(monkeypatch):
     if not folder:
         pytest.skip("LIPSCRIBE_TEST_DATA does not name the folder of real video")
     monkeypatch.setenv("LIPSCRIBE_YUNET", f"{folder}/models/face_detection_yunet_2023mar.onnx")
+    monkeypatch.setenv("LIPSCRIBE_LANDMARKER", f"{folder}/models/face_landmarker.task")
     return Path(folder)
 
 
 @pytest.fixture
-def chromium():
-    from playwright.sync_api import sync_playwright
+def miracl(real_data):
+    """The video of one real speaker's take of a phrase."""
+    folder = real_data / "corpora/miracl/F01"
+    names = {file.read_text().strip(): file.stem[:-3] for file in folder.glob("*_01.txt")}
+    return lambda text, take: folder / f"{names[text]}_{take:02}.mp4"
 
+
+@pytest.fixture
+def playwright():
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture
+def chromium(playwright):
     program = shutil.which("chromium")
     if not program:
         pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        yield lambda *options: playwright.chromium.launch(executable_path=program, args=options)
+    return lambda *options: playwright.chromium.launch(executable_path=program, args=options)
+
+
+@pytest.fixture
+def firefox(playwright):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not program:
+        pytest.skip("firefox is not on PATH")
+    return lambda: playwright.firefox.launch(channel="moz-firefox", executable_path=program)

@@ -45,6 +45,10 @@ class Segmenter:
         self._drop(len(self._rows))
         return found
 
+    @property
+    def is_busy(self) -> bool:
+        return self._decoding is not None
+
     def so_far(self) -> str:
         """The words of the utterance under way, as far as they fit the lips."""
         if not self._decoding:

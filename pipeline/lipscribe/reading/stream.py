@@ -28,6 +28,11 @@ class Stream(ABC):
     def so_far(self) -> str:
         """The words of the utterance under way, as far as they may be shown."""
 
+    @property
+    @abstractmethod
+    def is_busy(self) -> bool:
+        """Whether an utterance is under way."""
+
     def read(self, crops: Iterable[Crop]) -> Iterator[Segment]:
         for crop in crops:
             yield from self.push(crop)
@@ -68,6 +73,10 @@ class ScoreStream(Stream):
 
     def so_far(self) -> str:
         return self._segmenter.so_far()
+
+    @property
+    def is_busy(self) -> bool:
+        return self._segmenter.is_busy
 
     def _score_until(self, end: int) -> list[Segment]:
         scores = self._score(np.stack(self._crops))[self._scored : end]

@@ -59,7 +59,8 @@ def review(phrases: Phrases) -> Review:
         if np.isfinite(fellows):
             limit = (limit + min(fellows + _USUAL_LEAD, UNRELATED)) / 2
         limits.append(round(float(limit), 4))
-        rivals = np.median(costs[theirs], axis=0) < min(fellows, usual) + _ALIKE
+        own_cost = min(fellows, usual + _ODD) if np.isfinite(fellows) else usual
+        rivals = np.median(costs[theirs], axis=0) < own_cost + _ALIKE
         alike |= {(min(phrase, int(n)), max(phrase, int(n))) for n in rivals.nonzero()[0]}
     is_odd = has_fellows & (own > min(usual, _USUAL_COST) + _ODD) & (own > nearest - _ALIKE)
     return Review(limits, sorted(alike), is_odd.nonzero()[0].tolist())

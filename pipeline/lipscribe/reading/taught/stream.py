@@ -52,6 +52,10 @@ class PhraseStream(Stream):
     def so_far(self) -> str:
         return ""  # A phrase is shown whole or not at all.
 
+    @property
+    def is_busy(self) -> bool:
+        return self._quiet is not None
+
     def _settle(self, may_wait: bool) -> list[Segment]:
         movement = self._measure(self._crops)
         reading = self._phrases.read(movement)

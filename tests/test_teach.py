@@ -1,0 +1,129 @@
+"""`lipscribe teach` and the model in the package, on real video."""
+
+import json
+import shutil
+import sys
+
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+import lipscribe
+from helpers import frames_of, run, write_video
+from lipscribe import LipscribeError, Reader, teach
+from lipscribe.reading.model_folder import BASE
+
+TEXTS = ["stop navigation", "i love this game", "you are welcome", "have a good time", "previous"]
+WRITTEN = {
+    "previous": "\u6211\u8981\u559d\u6c34\uff01",
+    "you are welcome": "You're welcome, Zo\u00eb",
+}
+
+
+@pytest.fixture
+def takes(miracl, tmp_path):
+    (folder := tmp_path / "takes/me").mkdir(parents=True)
+    for text in TEXTS:
+        for video in (miracl(text, take) for take in (1, 2, 3)):
+            shutil.copyfile(video, folder / video.name)
+            (folder / f"{video.stem}.txt").write_text(WRITTEN.get(text, text))
+    return folder.parent
+
+
+def test_taught_phrases_are_read_as_written_and_others_are_withheld(takes, miracl, tmp_path):
+    program = "import sys, lipscribe; lipscribe.teach('takes', 'm'); print('torch' in sys.modules)"
+    assert run(tmp_path, sys.executable, "-c", program).output == "False\n"
+    model = shutil.move(tmp_path / "m", tmp_path / "elsewhere")
+    shutil.rmtree(takes)
+    reader = Reader.load(model)
+    right = [
+        [s.caption for s in reader.transcribe(miracl(text, take)).segments]
+        == [WRITTEN.get(text, text)]
+        for text in TEXTS
+        for take in range(4, 11)
+    ]
+    others = ["excuse me", "thank you", "good bye", "begin", "choose", "hello", "web"]
+    shown = [reader.transcribe(miracl(text, take)).text for text in others for take in (1, 2, 3)]
+    assert np.mean(right) >= 0.8 and sum(map(bool, shown)) <= 2
+
+    frames = [frames_of(miracl(text, 5)) for text in TEXTS[:2]]
+    film = [frame for own in frames for frame in own[:1] * 15 + own + own[-1:] * 15]
+    video = write_video(tmp_path / "long.mp4", film, [n / 13 for n in range(len(film))])
+    subtitles = run(tmp_path, "lipscribe", "transcribe", video, "--model", model, "--format", "srt")
+    assert subtitles.stdout.splitlines()[2::4] == TEXTS[:2] and subtitles.stderr == ""
+
+
+def test_only_what_changed_is_worked_on_and_no_picture_is_kept(takes, miracl, tmp_path):
+    model = teach(takes, tmp_path / "model").model
+    (model / "notes.txt").write_text("mine")
+    before = {file: file.stat().st_mtime_ns for file in model.glob("takes/*")}
+    for video in takes.glob("me/words06*.mp4"):
+        video.unlink()
+    shutil.copyfile(miracl("hello", 1), takes / "me/new.mp4")
+    (takes / "me/new.txt").write_text("\ufeffHello!\r\n\r\n")
+    lesson = teach(takes, model)
+    after = {file: file.stat().st_mtime_ns for file in model.glob("takes/*")}
+    assert (lesson.new, lesson.phrases["Hello!"], len(lesson.phrases)) == (1, 1, 5)
+    assert len(after) == 13 and len(after.items() & before.items()) == 12
+    assert (model / "notes.txt").exists()
+    assert {key: rows.shape[1:] for key, rows in load_file(min(after)).items()} == {
+        "speed": (),
+        "shape": (210,),
+        "texture_change": (144,),
+        "embedding": (128,),
+    }
+    assert all("trained on it" in why for why in _evaluated(takes, miracl, model).values())
+
+
+def _evaluated(takes, miracl, model):
+    shutil.copyfile(miracl(TEXTS[0], 9), takes / "me/unseen.mp4")
+    (takes / "me/unseen.txt").write_text(TEXTS[0])
+    figures = lipscribe.evaluate(takes, model)
+    assert (figures["videos"], figures["wer"], len(figures["skipped"])) == (1, 0, 13)
+    return figures["skipped"]
+
+
+def test_bad_takes_are_named_and_the_rest_is_taught(takes, miracl, tmp_path):
+    folder = takes / "me"
+    write_video(folder / "still.mp4", frames_of(miracl("hello", 1))[:1] * 30)
+    (folder / "broken.mp4").write_bytes(b"no video")
+    shutil.copyfile(miracl("hello", 2), folder / "unlabelled.mp4")
+    shutil.copyfile(miracl("choose", 2), folder / "wrong.mp4")
+    for name in ("still", "broken", "wrong"):
+        (folder / f"{name}.txt").write_text(TEXTS[0])
+    result = run(tmp_path, "lipscribe", "teach", "takes", "--output", "model")
+    assert "reads 5 phrases, from 16 takes" in result.stdout
+    for cause in ("still.mp4: the lips do not", "broken.mp4: not a", "unlabelled.mp4: has no"):
+        assert cause in result.stderr
+    assert "wrong.mp4: is unlike" in result.stdout
+
+
+def test_teaching_replaces_nothing_else(takes, tmp_path, monkeypatch):
+    trained = shutil.copytree(BASE, tmp_path / "trained")
+    for output in (trained, takes, takes / "me/words06_01.txt"):
+        with pytest.raises(LipscribeError, match="holds something else"):
+            teach(takes, output)
+    monkeypatch.setenv("LIPSCRIBE_LANDMARKER", str(tmp_path / "absent.task"))
+    with pytest.raises(LipscribeError, match="Point LIPSCRIBE_LANDMARKER"):
+        teach(takes, tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+def test_base_is_small_credits_grid_and_gives_way_to_a_folder(tmp_path, monkeypatch):
+    assert sum(file.stat().st_size for file in BASE.iterdir()) < 5_000_000
+    assert "CC BY 4.0" in (BASE / "README.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    assert Reader.load("base").scores(np.zeros((3, 70, 80), np.uint8)).shape[0] == 3
+    shutil.copytree(BASE, "base")
+    assert Reader.load("base").folder.resolve() == tmp_path / "base"
+
+
+def test_base_reads_grid_but_is_never_scored_on_what_it_saw_however_encoded(real_data, tmp_path):
+    video = real_data / "corpora/grid/s1/bbaf2n.mpg"
+    command = ("lipscribe", "transcribe", video, "--model", "base", "--format", "json")
+    assert json.loads(run(tmp_path, *command, "--best-guess").stdout)["text"].startswith("bin blue")
+    (tmp_path / "s1").mkdir()
+    write_video(tmp_path / "s1/bbaf2n.mp4", frames_of(video))
+    (tmp_path / "s1/bbaf2n.txt").write_text("bin blue at f two now")
+    with pytest.raises(LipscribeError, match="trained on it"):
+        lipscribe.evaluate(tmp_path, "base")
