@@ -1,4 +1,4 @@
-"""A model of one GRID speaker on two others, before and after adapting it to eight videos."""
+"""Two GRID speakers, before and after adapting a model that never saw them to eight videos."""
 
 import time
 from dataclasses import replace
@@ -18,7 +18,7 @@ FOLDS = 5
 
 
 if __name__ == "__main__":
-    arguments, project = enter_project(__doc__, model=Path("model-of-s1")), Project.find()
+    arguments, project = enter_project(__doc__, model=Path("strangers/s2,s26,s31")), Project.find()
     everyone, base = Dataset.load(project), Reader.load(arguments.model)
     settings = load_settings(project).changed({"reader.start_from": arguments.model})
     row(

@@ -20,6 +20,7 @@ from lipscribe.project.init import init_project
 from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.model_folder import BASE, WEIGHTS, read_info, write_info
+from lipscribe.recipes.reader.calibration import for_strangers
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.training import train
@@ -34,7 +35,7 @@ The model that comes with lipscribe: `lipscribe transcribe VIDEO --model base`.
 from the front. It is where `lipscribe teach` and the training on a small corpus start.
 
 **It cannot** read conversation, other words or other languages. On a face that it has not seen,
-its best guess has about one word in three wrong, and it marks much of the speech as unreadable.
+its best guess has about two words in five wrong, and it marks most of the speech as unreadable.
 It has only seen young adults who speak British English in a studio, and most of that is one man.
 Do not rely on it where a wrong word does harm.
 
@@ -96,7 +97,7 @@ def write_base(network, data, settings, folder):
     write_text(
         folder / model_folder.CARD, CARD.format(videos=len(data.split.train), speakers=speakers)
     )
-    write_info(folder, info)
+    write_info(folder, info._replace(calibration=for_strangers(info.calibration)))
 
 
 if __name__ == "__main__":

@@ -16,6 +16,8 @@ PAUSE, FILLER, NEXT_SENTENCE, FIRST_WORD = range(4)
 SKIP = -1
 # In nats, like the scores. Skipping a word costs this much more than the word itself.
 FILLER_COST, SKIP_COST, NEXT_SENTENCE_COST, UNFINISHED_COST = 10.0, 1.0, 8.0, 14.0
+# A best guess has no filler, and would explain what fits badly as one more sentence.
+_NEXT_GUESS_COST = 40.0
 _MOST_SKIPS_IN_A_ROW, _SKIP_LINKS_PER_LINK = 8, 50
 
 
@@ -79,10 +81,11 @@ class SearchGraph:
         known = word != NO_WORD
         every = np.arange(len(self.can_end))
         ends = self.can_end.nonzero()[0]
+        next_sentence = _NEXT_GUESS_COST if strict else NEXT_SENTENCE_COST
         kinds: list[tuple] = [
             (graph.source[known], graph.target[known], word[known], graph.cost[known] * weight),
             (every, every, PAUSE, 0.0),
-            (ends, 0, NEXT_SENTENCE, self.final_cost[ends] + NEXT_SENTENCE_COST),
+            (ends, 0, NEXT_SENTENCE, self.final_cost[ends] + next_sentence),
             *([] if strict else [(every, every, FILLER, FILLER_COST)]),
         ]
         columns = zip(*(np.broadcast_arrays(*kind) for kind in kinds), strict=True)

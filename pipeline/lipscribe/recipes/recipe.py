@@ -11,8 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from lipscribe import layout
+from lipscribe.files import digest_of
 from lipscribe.provenance import read_trained_on
 from lipscribe.settings import RecipeSettings, Settings
+from lipscribe.sourcecode import code_digest
 
 if TYPE_CHECKING:
     from lipscribe.data.dataset import Dataset, Part
@@ -73,6 +75,8 @@ class Recipe(NamedTuple):
     scored_files: tuple[Path, ...] = ()
     # Where the pipeline has exported it already, if anywhere.
     packaged: Path | None = None
+    # Another recipe's folder, which `package` exports it into.
+    packed_into: Path | None = None
 
     @property
     def section(self) -> str:
@@ -94,6 +98,12 @@ class Recipe(NamedTuple):
         own = self.settings.of(settings).network_file(settings.project)
         files = [layout.PACKAGE / "recipes" / self.name / f"{name}.py" for name in modules]
         return [*files, own.absolute()] if own else files
+
+    def checkpoint(self, settings: Settings, inputs: object) -> Path:
+        """Only the same inputs, settings and code may go on from it."""
+        code = code_digest(*self.code(settings, "training"))
+        key = digest_of((inputs, settings.dotted(self.section, "hardware"), code))
+        return settings.project.cache / "checkpoints" / f"{self.name}-{key}.ckpt"
 
     def trained_on(self, settings: Settings) -> set[str]:
         """The digests of the videos that its starting weights have seen."""

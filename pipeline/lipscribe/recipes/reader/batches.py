@@ -16,7 +16,8 @@ from lipscribe.recipes.reader.clips import Clip, ClipCutter
 from lipscribe.recipes.reader.labels import HIDDEN, label_table
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.settings import ReaderSettings
-from lipscribe.recipes.reader.splicing import Piece, Splicer
+from lipscribe.recipes.reader.splicing import Piece
+from lipscribe.recipes.reader.windows import VideoDraws, Windows, clock, random_speed
 from lipscribe.video.picture import FRAME_RATE
 
 # A jump of more frames than this is a seam, and is faded across.
@@ -27,40 +28,36 @@ _MOST_VALIDATION_VIDEOS = 200
 
 
 class SentenceBatch(NamedTuple):
-    video: Tensor  # (batch, time, height, width)
+    inputs: Tensor  # (batch, time, height, width), or spectra
     labels: Tensor  # (batch, time, 3)
     phonemes: Tensor  # every clip's phonemes, end to end, for CTC
     phoneme_counts: Tensor
 
     @classmethod
-    def of(cls, video: Tensor, clips: Sequence[Clip]) -> "SentenceBatch":
+    def of(cls, inputs: Tensor, clips: Sequence[Clip]) -> "SentenceBatch":
         said = [clip.phonemes for clip in clips]
         return cls(
-            video,
+            inputs,
             torch.from_numpy(np.stack([clip.labels for clip in clips])).long(),
             torch.tensor([unit for phonemes in said for unit in phonemes], dtype=torch.long),
             torch.tensor(list(map(len, said))),
         )
 
 
-def _clock(frames: int) -> NDArray[np.float64]:
-    return (np.arange(frames) + 0.5) / FRAME_RATE
-
-
-def _drawn(summed_chances: NDArray[np.float64], rng: np.random.Generator) -> int:
-    return int(summed_chances.searchsorted(rng.uniform(0, summed_chances[-1]), "right"))
-
-
-def _cutter(data: Dataset, network: SentenceReader) -> ClipCutter:
+def cutter(data: Dataset, network: SentenceReader) -> ClipCutter:
     shape = network.shape
     return ClipCutter(data, label_table(data.tables.sounds, shape.word_units, shape.words))
+
+
+def whole_clip(data: Dataset, cut: ClipCutter, video: int) -> Clip:
+    return cut([Piece(-np.inf, video, 0)], clock(data.tables.videos[video]["frames"]), blend=False)
 
 
 class ValidationBatches:
     """One whole video at a time, as it is, for each member."""
 
     def __init__(self, data: Dataset, network: SentenceReader) -> None:
-        self._data, self._cut = data, _cutter(data, network)
+        self._data, self._cut = data, cutter(data, network)
         self._size, self._members = network.size, network.shape.members
         videos = data.numbers("val")
         self._videos = videos[:: math.ceil(len(videos) / _MOST_VALIDATION_VIDEOS)]
@@ -70,8 +67,7 @@ class ValidationBatches:
 
     def __getitem__(self, epoch_and_step: tuple[int, int]) -> list[SentenceBatch]:
         video, crops = self._videos[epoch_and_step[1]], self._data.crops
-        clock = _clock(self._data.tables.videos[video]["frames"])
-        clip = self._cut([Piece(-np.inf, video, 0)], clock, blend=False)
+        clip = whole_clip(self._data, self._cut, video)
         frames = frames_at(crops.frames, clip.positions[None])
         batch = SentenceBatch.of(plain_view(frames, crops.region.margin, self._size), [clip])
         return [batch] * self._members
@@ -94,14 +90,11 @@ class TrainingBatches:
             settings = settings.model_copy(update={"splice": 0, "reorder": 0})
         self._data, self._settings, self._steps, self._rank = data, settings, steps, rank
         self._size, self._members = network.size, network.shape.members
-        self._cut, self._compressed = _cutter(data, network), CompressedCrops(data)
+        self._cut, self._compressed = cutter(data, network), CompressedCrops(data)
         self._videos, training = data.tables.videos, data.is_in("train")
         timed = training & self._videos["is_timed"]
-        speakers = self._videos["speaker"]
-        counts = np.bincount(speakers, training).clip(1)[speakers]
-        chances = training * counts ** (settings.speaker_power - 1)
-        self._timed, self._untimed = (chances * timed).cumsum(), (chances * ~timed).cumsum()
-        self._splicer = Splicer(self._videos, data.tables.words, timed, settings)
+        self._window = Windows(data, timed, self._cut, settings)
+        self._draw_untimed = VideoDraws(data, training & ~timed, settings.speaker_power)
 
     def __len__(self) -> int:
         return self._steps
@@ -112,8 +105,8 @@ class TrainingBatches:
 
     def _draw(self, rng: np.random.Generator) -> SentenceBatch:
         chosen = self._settings
-        if rng.uniform(0, self._timed[-1] + self._untimed[-1]) < self._timed[-1]:
-            clips = [self._window(rng) for _ in range(chosen.batch_size)]
+        if rng.uniform(-self._window.draw_video.weight, self._draw_untimed.weight) < 0:
+            clips = [self._window(rng, chosen.judder) for _ in range(chosen.batch_size)]
         else:
             clips = self._whole_videos(rng)
         clips = [clip.paused(rng) if rng.random() < chosen.paused else clip for clip in clips]
@@ -136,31 +129,18 @@ class TrainingBatches:
             either_side.lerp_(either_side.flip(0), 1 / 3)
         return frames
 
-    def _speed(self, rng: np.random.Generator) -> float:
-        return math.exp(rng.uniform(-1, 1) * self._settings.speed)
-
-    def _window(self, rng: np.random.Generator) -> Clip:
-        chosen, video = self._settings, _drawn(self._timed, rng)
-        row = self._videos[video]
-        if row["words"] and rng.random() > chosen.unspliced:
-            pieces = self._splicer.around_a_word(row["speaker"], rng)
-        else:
-            pieces = [Piece(-np.inf, video, rng.uniform(0, row["frames"] / FRAME_RATE))]
-        times = _clock(chosen.window) - rng.uniform(0.35, 0.75) * chosen.window / FRAME_RATE
-        return self._cut(pieces, times * self._speed(rng), blend=rng.random() > chosen.judder)
-
     def _whole_videos(self, rng: np.random.Generator) -> list[Clip]:
         """As many videos as fill the same number of frames as a batch of windows."""
         chosen, drawn, longest = self._settings, list[tuple[int, float]](), 0
         while len(drawn) * longest < chosen.batch_size * chosen.window:
-            video, speed = _drawn(self._untimed, rng), self._speed(rng)
+            video, speed = self._draw_untimed(rng), random_speed(chosen, rng)
             drawn.append((video, speed))
             longest = max(longest, math.ceil(self._videos[video]["frames"] / speed))
-        clips, clock = [], _clock(longest + _LEAD_IN)
+        clips, times = [], clock(longest + _LEAD_IN)
         for video, speed in drawn:
-            spare = (len(clock) * speed - self._videos[video]["frames"]) / FRAME_RATE
+            spare = (len(times) * speed - self._videos[video]["frames"]) / FRAME_RATE
             pieces = [Piece(-np.inf, video, -rng.random() * spare)]
-            clips.append(self._cut(pieces, clock * speed, blend=rng.random() > chosen.judder))
+            clips.append(self._cut(pieces, times * speed, blend=rng.random() > chosen.judder))
         return clips
 
 

@@ -125,6 +125,15 @@ def calibrate(
     return _with_word_limits(calibration._replace(confidence_weights=weights), read)
 
 
+def for_strangers(calibration: Calibration) -> Calibration:
+    """A network is as sure of its mistakes on a new face as of its readings of a known one. So its
+    confidence is lowered, and a sentence that is at all blurred needs more than is then left."""
+    *weights, bias = calibration.confidence_weights
+    return calibration._replace(
+        usual_surprise=0.6, confidence_weights=[*weights, round(bias - 2, 4)]
+    )
+
+
 def _confidence_weights(clean: list[Case], blurred: list[Case]) -> list[float]:
     words = [
         (evidence, right, count)

@@ -7,14 +7,17 @@ from torch.nn import functional
 from lipscribe.recipes.reader.batches import SentenceBatch
 from lipscribe.recipes.reader.labels import HIDDEN, UNKNOWN_SPEECH, UNLABELLED
 from lipscribe.recipes.reader.network import Heads
-from lipscribe.recipes.reader.settings import ReaderSettings
+from lipscribe.recipes.reader.settings import FramewiseSettings
 
 
-def reader_loss(heads: Heads, batch: SentenceBatch, weights: ReaderSettings) -> Tensor:
+def reader_loss(heads: Heads, batch: SentenceBatch, weights: FramewiseSettings) -> Tensor:
     phonemes = batch.labels[..., 0]
     count = max(len(phonemes), len(batch.phonemes))
-    ctc = _ctc_loss(heads.ctc, batch) + _doubt(heads.ctc[phonemes == HIDDEN])
-    if (phonemes == UNLABELLED).any():
+    is_untimed = bool((phonemes == UNLABELLED).any())
+    ctc = _doubt(heads.ctc[phonemes == HIDDEN])
+    if is_untimed or weights.ctc_weight:
+        ctc = ctc + _ctc_loss(heads.ctc, batch)
+    if is_untimed:
         return (ctc - heads.ctc[..., 0][phonemes == 0].sum()) / count
     frame_weights = weights.phoneme_weight, weights.word_unit_weight, weights.word_weight
     loss = weights.ctc_weight * ctc / count

@@ -1,6 +1,7 @@
 """One step of the sentence reader's training."""
 
 from concurrent.futures import Executor, Future
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -14,8 +15,7 @@ from lipscribe.recipes.reader.batches import SentenceBatch, TrainingBatches, Val
 from lipscribe.recipes.reader.labels import class_counts
 from lipscribe.recipes.reader.loss import reader_loss
 from lipscribe.recipes.reader.network import Heads, SentenceReader
-from lipscribe.recipes.reader.settings import ReaderSettings
-from lipscribe.settings import Settings
+from lipscribe.settings import HardwareSettings
 from lipscribe.training.muon import Muon
 from lipscribe.training.trainer import Learner
 
@@ -28,17 +28,18 @@ class ReaderModule(Learner):
         self,
         network: SentenceReader,
         data: Dataset,
-        settings: Settings,
+        settings: Any,
+        hardware: HardwareSettings,
         steps: int,
         rate: float,
         pool: Executor | None,
     ) -> None:
         """`steps` make one epoch. With a `pool`, the members learn side by side."""
-        super().__init__(settings.hardware)
+        super().__init__(hardware)
         self.automatic_optimization = False
         self.network, self.data, self.steps = network, data, steps
         self._pool, self._updates = pool, dict[int, Future]()
-        self.settings, self.rate = ReaderSettings.of(settings), rate
+        self.settings, self.rate = settings, rate
         self.train_loss, self.val_loss = MeanMetric("disable"), MeanMetric("disable")
         self.val_accuracy, self._offsets = Accuracy(), list[Tensor]()
 
@@ -92,7 +93,7 @@ class ReaderModule(Learner):
         # may overlap them, until its own next one.
         for member, batch in enumerate(batches):
             self._wait_for(member)
-            heads = self._spared(self.network.heads(member, batch.video))
+            heads = self._spared(self.network.heads(member, batch.inputs))
             losses.append(reader_loss(heads, batch, self.settings))
             if self._pool:
                 self._updates[member] = self._pool.submit(self._update, member, share, losses[-1])
@@ -118,7 +119,7 @@ class ReaderModule(Learner):
             optimiser.zero_grad()
 
     def validation_step(self, batches: list[SentenceBatch]) -> None:
-        heads = self.network([batch.video for batch in batches])
+        heads = self.network([batch.inputs for batch in batches])
         self.val_loss.update(
             torch.stack([reader_loss(h, batches[0], self.settings) for h in heads])
         )

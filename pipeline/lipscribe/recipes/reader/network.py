@@ -10,10 +10,10 @@ from torch.nn import functional
 from lipscribe.layout import Project
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.recipes.own_network import Network, build_network
-from lipscribe.recipes.reader.settings import ReaderSettings
+from lipscribe.recipes.reader.settings import FramewiseSettings, ReaderSettings
 
 # For each temporal block, how many frames back and ahead its three taps reach.
-_REACH = ((1, 1), (2, 2), (1, 1), (2, 2), (8, 0), (8, 0))
+REACH = ((1, 1), (2, 2), (1, 1), (2, 2), (8, 0), (8, 0))
 _MOTION_GAIN, _EMBEDDING_BLOCKS = 3.0, 2
 
 
@@ -56,12 +56,17 @@ class TemporalBlock(nn.Module):
         return x + self.mix(torch.cat(taps, dim=-1))
 
 
+def temporal_blocks(hidden: int, dropout: float) -> nn.Sequential:
+    blocks = (TemporalBlock(hidden, *reach, dropout) for reach in REACH)
+    return nn.Sequential(*blocks, nn.LayerNorm(hidden))
+
+
 class Member(Network):
     """`front` gives each convolution's filters, in `channels`, and its kernel and stride."""
 
     # The frame differences see one frame further each way.
-    past = 1 + sum(back for back, _ in _REACH)
-    ahead = 1 + sum(ahead for _, ahead in _REACH)
+    past = 1 + sum(back for back, _ in REACH)
+    ahead = 1 + sum(ahead for _, ahead in REACH)
 
     def __init__(
         self,
@@ -80,8 +85,7 @@ class Member(Network):
             inputs, height, width = outputs, -(-height // stride), -(-width // stride)
         self.front = nn.Sequential(*layers)
         self.embed = nn.Linear(inputs * height * width, shape.hidden)
-        blocks = (TemporalBlock(shape.hidden, *reach, shape.dropout) for reach in _REACH)
-        self.sequence = nn.Sequential(*blocks, nn.LayerNorm(shape.hidden))
+        self.sequence = temporal_blocks(shape.hidden, shape.dropout)
         self.heads = nn.Linear(shape.hidden, classes)
 
     def embedding(self, video: Tensor) -> Tensor:
@@ -101,13 +105,19 @@ class Member(Network):
 class SentenceReader(nn.Module):
     """A few small networks, trained apart. On little video they beat one large one."""
 
-    def __init__(self, shape: ReaderShape, settings: ReaderSettings, project: Project) -> None:
+    def __init__(
+        self,
+        shape: ReaderShape,
+        settings: FramewiseSettings,
+        project: Project,
+        member: type[Network] = Member,
+    ) -> None:
         super().__init__()
         self.shape = shape
         self.classes = [len(UNITS), len(UNITS), len(shape.word_units) + 2, len(shape.words) + 2]
         sized = {"channels": shape.channels, "hidden": shape.hidden, "options": shape.options}
         members = [
-            build_network(Member, settings.model_copy(update=sized), sum(self.classes), project)
+            build_network(member, settings.model_copy(update=sized), sum(self.classes), project)
             for _ in range(shape.members)
         ]
         self.members = nn.ModuleList(members)

@@ -13,12 +13,12 @@ from lipscribe.recipes.reader.labels import OTHER_WORD, class_counts
 from lipscribe.recipes.reader.network import SentenceReader
 
 
-class ReaderScorer(nn.Module):
-    """What a model folder runs: members, of which every second sees a mirror, and heads joined."""
+class Scorer(nn.Module):
+    """What a model folder runs: the members, with their heads joined."""
 
     def __init__(self, network: SentenceReader, data: Dataset, prior_weight: float) -> None:
         super().__init__()
-        self.network, self.margin = network, data.crops.region.margin
+        self.network = network
         if data.tables.videos["is_timed"][data.is_in("train")].mean() < 0.5:
             self.units = Units("ctc")
             return
@@ -33,10 +33,12 @@ class ReaderScorer(nn.Module):
         words = [shape.words.index(word) + OTHER_WORD + 1 for word, _, _ in parts]
         self.word_of = torch.tensor(words, dtype=torch.long)
 
-    def forward(self, crops: Tensor) -> Tensor:
-        video = plain_view(crops[:, None].float(), self.margin, self.network.size).transpose(0, 1)
-        views = [video.flip(-1) if n % 2 else video for n in range(self.network.shape.members)]
-        ctc, *framewise = map(torch.cat, zip(*self.network(views), strict=True))
+    def views(self, frames: Tensor) -> list[Tensor]:
+        """What each member is given."""
+        return [frames[None]] * self.network.shape.members
+
+    def forward(self, frames: Tensor) -> Tensor:
+        ctc, *framewise = map(torch.cat, zip(*self.network(self.views(frames)), strict=True))
         if self.units.topology == "ctc":
             # Members put a phoneme's spike on different frames, which a mean of logs would erase.
             return ctc.logsumexp(0) - math.log(len(ctc))
@@ -46,3 +48,15 @@ class ReaderScorer(nn.Module):
             return phonemes
         own = phonemes[:, self.phoneme_of] + units[:, OTHER_WORD + 1 :] + words[:, self.word_of]
         return torch.cat([phonemes, own / 3], dim=1)  # (time, units)
+
+
+class ReaderScorer(Scorer):
+    """From crops. Every second member sees a mirror."""
+
+    def __init__(self, network: SentenceReader, data: Dataset, prior_weight: float) -> None:
+        super().__init__(network, data, prior_weight)
+        self.margin = data.crops.region.margin
+
+    def views(self, frames: Tensor) -> list[Tensor]:
+        video = plain_view(frames[:, None].float(), self.margin, self.network.size).transpose(0, 1)
+        return [video.flip(-1) if n % 2 else video for n in range(self.network.shape.members)]

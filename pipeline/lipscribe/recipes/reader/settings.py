@@ -26,11 +26,9 @@ _WITH_VARIETY = {
 }
 
 
-class ReaderSettings(RecipeSettings):
-    section: ClassVar[str] = "reader"
+class FramewiseSettings(RecipeSettings):
+    """Of any ensemble that scores each frame for the word search."""
 
-    start_from: Path | None = AUTO
-    channels: Annotated[int, Field(ge=1, le=256)] = 16
     hidden: Size = 128
     members: Annotated[int, Field(ge=1, le=16)] = 3
     dropout: Share = 0.1
@@ -46,9 +44,6 @@ class ReaderSettings(RecipeSettings):
     warm_up_steps: Count = 60
     # The last share of the steps, over which the learning rate falls to nothing.
     cool_down: Annotated[float, Field(gt=0, le=1)] = 0.7
-    # Adapting to a few videos of known words scales the learning rate and least_steps by these.
-    adapting_rate: Positive = 0.07
-    adapting_steps: Positive = 0.25
 
     # The losses' weights. All but CTC need times.
     ctc_weight: NonNegative = 0.3
@@ -62,22 +57,38 @@ class ReaderSettings(RecipeSettings):
     # The chance that a window's next word comes from another video, and that it is any word.
     splice: Share = 0.6
     reorder: Share = 0.2
-    # The shares of clips that are: not built around a word; frozen throughout; frozen for a
-    # while; partly hidden; not blended in time; heavily compressed.
+    # The share of clips that are not built around a word, and how far their speed may change.
     unspliced: Share = 0.12
+    speed: Share = 0.15
+    # A speaker is drawn by their count of videos to this power: 0 is evenly.
+    speaker_power: Annotated[float, Field(ge=0, le=1)] = 0.6
+
+    def steps_for(self, minutes: float, effort: float, share_of_least: float = 1) -> int:
+        usual = self.least_steps * share_of_least + self.steps_per_minute * minutes**0.75
+        return self.steps or round(usual * effort)
+
+
+class ReaderSettings(FramewiseSettings):
+    section: ClassVar[str] = "reader"
+
+    start_from: Path | None = AUTO
+    channels: Annotated[int, Field(ge=1, le=256)] = 16
+    # Adapting to a few videos of known words scales the learning rate and least_steps by these.
+    adapting_rate: Positive = 0.07
+    adapting_steps: Positive = 0.25
+
+    # The shares of clips that are: frozen throughout; frozen for a while; partly hidden; not
+    # blended in time; heavily compressed.
     still: Share = 0.03
     paused: Share = 0.06
     occluded: Share = 0.05
     judder: Share = 0.25
     compressed: Share = 0.2
-    speed: Share = 0.15
     shift: Share = 0.06
     zoom: Share = 0.08
     tilt: Share = 0.05
     # How far faces are made to differ. By default fully, where many are to be read, or else not.
     variety: Annotated[float, Field(ge=0, le=1)] | None = None
-    # A speaker is drawn by their count of videos to this power: 0 is evenly.
-    speaker_power: Annotated[float, Field(ge=0, le=1)] = 0.6
 
     def for_speakers(self, trained: list[str], validated: list[str]) -> "ReaderSettings":
         is_for_many = len(trained) >= _MANY_SPEAKERS or not set(trained) >= set(validated)

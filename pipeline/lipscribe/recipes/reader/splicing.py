@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lipscribe.data.tables import Table
-from lipscribe.recipes.reader.settings import ReaderSettings
+from lipscribe.recipes.reader.settings import FramewiseSettings
 
 _WORDS_EACH_WAY = 5
 # A seam falls up to this many seconds from the word's edge, so that it does not give the edge away.
@@ -49,7 +49,7 @@ class Splicer:
         videos: Table,
         words: Table,
         usable: NDArray[np.bool_],
-        settings: ReaderSettings,
+        settings: FramewiseSettings,
         jitter: float = _SEAM_JITTER,
     ) -> None:
         """`videos` and `words` are the corpus's tables; only `usable` videos are drawn from."""

@@ -7,13 +7,12 @@ import pytorch_lightning as pl
 import torch
 
 from lipscribe.data.dataset import Dataset
-from lipscribe.files import digest, digest_of
+from lipscribe.files import digest
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.module import ReaderModule
 from lipscribe.recipes.reader.settings import RECIPE, ReaderSettings
 from lipscribe.recipes.reader.starting import build, novelty, starting_model
 from lipscribe.settings import Settings
-from lipscribe.sourcecode import code_digest
 from lipscribe.training.hardware import side_by_side
 from lipscribe.training.trainer import OnEpoch, Trained, fit
 from lipscribe.training.weights import WEIGHTS
@@ -29,24 +28,11 @@ def lacking(data: Dataset) -> str | None:
 def schedule(data: Dataset, settings: ReaderSettings, start: Path | None) -> tuple[int, float]:
     """The steps and the learning rate. A model that has little to learn is adapted gently."""
     new = novelty(data, start)
-    least = settings.least_steps * (new + (1 - new) * settings.adapting_steps)
-    steps = round((least + settings.steps_per_minute * data.minutes**0.75) * data.corpus.effort)
-    full_rate = _FULL_ADAPTING_RATE if start else 1
-    rate = settings.learning_rate * (new * full_rate + (1 - new) * settings.adapting_rate)
-    return settings.steps or steps, rate
-
-
-def _checkpoint(data: Dataset, settings: Settings) -> Path:
-    """Only the same data, settings and code may go on from a checkpoint."""
-    start = starting_model(data, settings)
-    code = code_digest(*RECIPE.code(settings, "training"))
-    inputs = (
-        data.digest,
-        settings.dotted("reader", "hardware"),
-        code,
-        start and digest(start / WEIGHTS),
+    steps = settings.steps_for(
+        data.minutes, data.corpus.effort, new + (1 - new) * settings.adapting_steps
     )
-    return settings.project.cache / "checkpoints" / f"{RECIPE.name}-{digest_of(inputs)}.ckpt"
+    full_rate = _FULL_ADAPTING_RATE if start else 1
+    return steps, settings.learning_rate * (new * full_rate + (1 - new) * settings.adapting_rate)
 
 
 def train(
@@ -61,9 +47,12 @@ def train(
     data = with_lip_times(data, start)
     steps, rate = schedule(data, chosen, start)
     epochs = min(_MOST_EPOCHS, math.ceil(steps / _SHORTEST_EPOCH))
-    checkpoint = _checkpoint(data, settings) if as_stage else None
+    inputs = data.digest, start and digest(start / WEIGHTS)
+    checkpoint = RECIPE.checkpoint(settings, inputs) if as_stage else None
     with side_by_side(settings.hardware, network.shape.members) as pool:
-        module = ReaderModule(network, data, settings, math.ceil(steps / epochs), rate, pool)
+        module = ReaderModule(
+            network, data, chosen, settings.hardware, math.ceil(steps / epochs), rate, pool
+        )
         if start:
             module.spare_unseen_classes()
         fit(module, epochs, on_epoch, "reader" if as_stage else None, checkpoint)
