@@ -41,6 +41,7 @@ Grammar = Annotated[Path | None, Option(help="Read only what this JSGF grammar a
 Phrases = Annotated[Path | None, Option(help="Read only these phrases, one a line.")]
 LanguageModel = Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")]
 Pronunciations = Annotated[Path | None, Option(help="Words for the dictionary.")]
+Sound = Annotated[bool, Option("--sound", help="Use the sound as well as the lips.")]
 Port = Annotated[int, Option(min=1, max=65535, help="The port, on this machine only.")]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 
@@ -120,6 +121,7 @@ def transcribe(
     best_guess: Annotated[
         bool, Option("--best-guess", help="Withhold nothing, though it may be wrong.")
     ] = False,
+    sound: Sound = False,
     face: Annotated[
         int | None,
         Option(min=1, help="Which face, counting from the left. By default the largest."),
@@ -141,6 +143,7 @@ def transcribe(
         found,
         face=face,
         best_guess=best_guess,
+        sound=sound,
         start=_seconds(start or "0"),
         end=_seconds(end) if end else math.inf,
     ):
@@ -194,18 +197,23 @@ def evaluate(
     phrases: Phrases = None,
     lm: LanguageModel = None,
     pronunciations: Pronunciations = None,
+    sound: Sound = False,
 ) -> None:
     """Score a model on labelled videos."""
     from lipscribe.evaluation.labelled_videos import as_text
 
     language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
-    result = lipscribe.evaluate(folder, model or layout.READER, **language)
+    result = lipscribe.evaluate(folder, model or layout.READER, sound=sound, **language)
     print(json.dumps(result, indent=2) if form == "json" else as_text(result))
 
 
 @app.command()
-def studio(port: Port = 8765, model: Model = layout.READER, browser: Browser = True) -> None:
-    """Record yourself, and read lips live, in a browser."""
+def studio(
+    port: Port = 8765,
+    model: Annotated[Path | None, Option(help="Read with this model folder, or base.")] = None,
+    browser: Browser = True,
+) -> None:
+    """Teach it your phrases, and have them read and spoken, in a browser."""
     try:
         from lipscribe.studio.server import serve_studio
     except ModuleNotFoundError as error:

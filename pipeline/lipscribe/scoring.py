@@ -17,7 +17,11 @@ from lipscribe.reading.reader import File, Reader
 
 
 def evaluate(
-    folder: File, model: File | Sequence[File] = layout.READER, **language: File | None
+    folder: File,
+    model: File | Sequence[File] = layout.READER,
+    *,
+    sound: bool = False,
+    **language: File | None,
 ) -> dict[str, Any]:
     """The figures of `sentences.reader` in reports/metrics.json, with `errors` and `skipped`.
 
@@ -28,11 +32,17 @@ def evaluate(
     if len(models) not in (1, 2):
         raise LipscribeError(f"{len(models)} models were given. Give one, or two to compare.")
     readers = [Reader.load(path, **language) for path in models]
+    for reader in readers if sound else ():
+        reader.require_listener()
     videos, skipped = labelled_videos(Path(folder), models)
     readings, results = [], []
     for path, reader in zip(models, readers, strict=True):
-        found, failed = read_videos(partial(Reader.load, path, **language), videos)
-        about = {"model": "base" if path == BASE else str(path), "synthetic": reader.synthetic}
+        found, failed = read_videos(partial(Reader.load, path, **language), videos, sound)
+        about = {
+            "model": "base" if path == BASE else str(path),
+            "synthetic": reader.synthetic,
+            "sound": sound,
+        }
         readings.append(found)
         results.append(
             about | found.figures() | {"errors": found.shown.listing(), "failed": failed}
@@ -54,7 +64,10 @@ def _log(project: Project, folder: Path, contents: str, figures: dict, language:
     name = folder.resolve().name
     with tracked(open_store(project), f"evaluate {name}") as run:
         run.log_dataset(name, contents)
-        run.log_params({"model": figures["model"]} | {k: v for k, v in language.items() if v})
+        run.log_params(
+            {key: figures[key] for key in ("model", "sound")}
+            | {k: v for k, v in language.items() if v}
+        )
         numbers = {key: value for key, value in figures.items() if key not in ("errors", "failed")}
         run.log_metrics(numbers_in(numbers, "test"))
         run.describe("\n".join(headline(figures)))

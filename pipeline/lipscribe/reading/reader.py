@@ -11,6 +11,8 @@ from lipscribe.reading import model_folder
 from lipscribe.reading.stream import Stream
 from lipscribe.reading.transcript import Transcript
 from lipscribe.video.crop import BRIDGE, Cropper
+from lipscribe.video.sound import has_sound_track, sound_pieces
+from lipscribe.video.spectrogram import Spectrogram
 
 File = str | PathLike[str]
 FILE_BATCH = 200
@@ -53,11 +55,24 @@ class Reader(ABC):
         added = Path(pronunciations) if pronunciations else None
         return TrainedReader(folder, next(iter(languages), None), added)
 
+    @property
+    def can_listen(self) -> bool:
+        return False
+
+    def require_listener(self) -> None:
+        if not self.can_listen:
+            raise LipscribeError(
+                f"{self.folder}: this model cannot use sound, as it was not trained on any. "
+                "Read without it, or train a model on videos with sound."
+            )
+
     @abstractmethod
     def cropper(self, face: int | None = None) -> Cropper: ...
 
     @abstractmethod
-    def stream(self, batch: int = FILE_BATCH, best_guess: bool = False) -> Stream:
+    def stream(
+        self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
+    ) -> Stream:
         """A network may score up to `batch` frames at once, which is faster and answers later."""
 
     def transcribe(
@@ -68,12 +83,14 @@ class Reader(ABC):
         best_guess: bool = False,
         start: float = 0,
         end: float = math.inf,
+        sound: bool = False,
     ) -> Transcript:
         """Read a video file or a folder of frames.
 
         `face` counts from 1 at the left; the default is the largest. `threads` decode the video,
         and 0 lets FFmpeg choose. With `best_guess`, unreadable segments have words too.
         `start` and `end` choose a part, in seconds; times still count from the file's start.
+        With `sound`, what is heard counts too, as far as it is this face's voice.
         """
         if face is not None and face < 1:
             raise LipscribeError(f"face {face} does not exist. Count from 1, at the left.")
@@ -81,9 +98,11 @@ class Reader(ABC):
             raise LipscribeError(
                 f"{start:g} to {end:g} s is no part of a video. Start before the end."
             )
-        cropper = self.cropper(face)
-        segments = list(
-            self.stream(best_guess=best_guess).read(cropper.crops(Path(video), threads, start, end))
-        )
+        path, cropper, heard = Path(video), self.cropper(face), None
+        if sound and has_sound_track(path):
+            self.require_listener()
+            heard = Spectrogram(sound_pieces(path))
+        stream = self.stream(best_guess=best_guess, sound=heard)
+        segments = list(stream.read(cropper.crops(path, threads, start, end)))
         unread = [(round(a, 2), round(b, 2)) for a, b in cropper.follower.unread if b - a > BRIDGE]
         return Transcript(str(video), segments, cropper.follower.most_faces, unread)

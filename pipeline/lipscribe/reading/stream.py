@@ -12,6 +12,7 @@ from lipscribe.video.picture import Grey
 
 if TYPE_CHECKING:
     from lipscribe.language.search import Scores
+    from lipscribe.reading.fusion import Fuser
     from lipscribe.reading.segmenter import Segmenter
 
 
@@ -47,7 +48,7 @@ class ScoreStream(Stream):
         score: "Callable[[Grey], Scores]",
         past: int,
         ahead: int,
-        segmenter: "Segmenter",
+        segmenter: "Segmenter | Fuser",
         batch: int,
     ) -> None:
         self._score, self._past, self._ahead, self._batch = score, past, ahead, batch
@@ -65,9 +66,10 @@ class ScoreStream(Stream):
         return self._score_until(ready) if ready - self._scored >= self._batch else []
 
     def finish(self) -> list[Segment]:
-        if not self._crops:
-            return []
-        found = self._score_until(len(self._crops)) + self._segmenter.finish()
+        return self._score_the_rest() + self._segmenter.finish()
+
+    def _score_the_rest(self) -> list[Segment]:
+        found = self._score_until(len(self._crops)) if self._crops else []
         self._crops, self._scored = [], 0
         return found
 

@@ -1,10 +1,13 @@
 """A trained model, ready to read: a network's scores, searched for words."""
 
+from functools import cached_property
 from pathlib import Path
 
 from lipscribe.language.sources import GRAMMAR, Language
 from lipscribe.phonetics.dictionary import read_lexicon
-from lipscribe.reading import model_folder
+from lipscribe.reading import listener, model_folder
+from lipscribe.reading.fusion import Fuser, SoundStream
+from lipscribe.reading.listener import Listener
 from lipscribe.reading.onnx_network import OnnxNetwork
 from lipscribe.reading.reader import FILE_BATCH, Reader
 from lipscribe.reading.segmenter import Segmenter
@@ -12,6 +15,7 @@ from lipscribe.reading.stream import ScoreStream
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.crop import Crop, Cropper
 from lipscribe.video.picture import Grey
+from lipscribe.video.spectrogram import Spectrogram
 
 
 class TrainedReader(Reader):
@@ -39,9 +43,23 @@ class TrainedReader(Reader):
             self.info.detector_in(self.folder).for_thread(), self.info.region.window, face
         )
 
-    def stream(self, batch: int = FILE_BATCH, best_guess: bool = False) -> ScoreStream:
+    @property
+    def can_listen(self) -> bool:
+        return (self.folder / listener.NETWORK).exists() and self.info.units.topology == "frames"
+
+    @cached_property
+    def listener(self) -> Listener:
+        return Listener(self.folder, self.info.units.names)
+
+    def stream(
+        self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
+    ) -> ScoreStream:
         segmenter = Segmenter(self.search, self.info.calibration, best_guess)
-        return ScoreStream(self.scores, self.info.past, self.info.ahead, segmenter, batch)
+        network = self.scores, self.info.past, self.info.ahead
+        if sound is None:
+            return ScoreStream(*network, segmenter, batch)
+        fuser = Fuser(segmenter, self.listener, sound)
+        return SoundStream(*network, fuser, batch, len(self.info.units.names))
 
     def read_crops(self, crops: Grey, best_guess: bool = False) -> list[Segment]:
         """Exactly as `transcribe` reads a video with these crops."""

@@ -52,6 +52,13 @@ def _timed_pieces(path: Path) -> Iterator[tuple[Samples, Seconds]]:
             yield from ((mix(out.to_ndarray()), lead) for out in resampler.resample(None))
 
 
+def has_sound_track(path: Path) -> bool:
+    if path.is_dir():
+        return False
+    with opened(path) as media:
+        return bool(media.streams.audio)
+
+
 def sound_pieces(path: Path) -> Iterator[Samples]:
     """Of the default track. What is missing is silence, and what overlaps is dropped."""
     added, slack = 0, 0.0

@@ -8,6 +8,7 @@ from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.phrases import Phrases
 from lipscribe.reading.taught.stream import PhraseStream
 from lipscribe.video.crop import Cropper
+from lipscribe.video.spectrogram import Spectrogram
 
 
 class TaughtReader(Reader):
@@ -20,5 +21,7 @@ class TaughtReader(Reader):
     def cropper(self, face: int | None = None) -> Cropper:
         return self.measurer.cropper(face)
 
-    def stream(self, batch: int = FILE_BATCH, best_guess: bool = False) -> PhraseStream:
+    def stream(
+        self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
+    ) -> PhraseStream:
         return PhraseStream(self.measurer, self.phrases, best_guess)
