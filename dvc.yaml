@@ -1,7 +1,7 @@
 # `fingerprint` runs every time, and writes a file for each stage that changes when that stage's
 # code, settings or outside inputs do. Outputs that persist stay until their successors are whole.
 vars:
-  - format: 2
+  - format: 3
 
 stages:
   fingerprint:
@@ -27,14 +27,6 @@ stages:
       - data/corpus.json
       - reports/prepare.json: {persist: true}
 
-  align:
-    desc: Time each word and phoneme from the sound.
-    cmd: lipscribe stage align
-    deps: [data/fingerprints/align.json, data/manifest.jsonl, data/corpus.json]
-    outs:
-      - data/alignments.jsonl
-      - reports/align.json: {persist: true}
-
   crop:
     desc: Follow the face and cut out the mouth.
     cmd: lipscribe stage crop
@@ -43,12 +35,27 @@ stages:
       - data/crops
       - reports/crop.json: {persist: true}
 
+  align:
+    desc: Time each word and phoneme from the sound, and bring that in step with the picture.
+    cmd: lipscribe stage align
+    deps: [data/fingerprints/align.json, data/manifest.jsonl, data/corpus.json, data/crops]
+    outs:
+      - data/alignments.jsonl
+      - reports/align.json: {persist: true}
+
   extract_clips:
     desc: Mark a clip for each phoneme.
     cmd: lipscribe stage extract_clips
     deps: [data/fingerprints/extract_clips.json, data/manifest.jsonl, data/alignments.jsonl, data/crops]
     outs:
       - data/clips
+
+  extract_sounds:
+    desc: Keep the sound, frame for frame with the crops.
+    cmd: lipscribe stage extract_sounds
+    deps: [data/fingerprints/extract_sounds.json, data/manifest.jsonl, data/alignments.jsonl, data/crops]
+    outs:
+      - data/sounds
 
   split:
     desc: Set videos aside for validation and test.
@@ -71,11 +78,18 @@ stages:
     outs:
       - models/reader_weights
 
+  train_listener:
+    desc: Train the listener under noise, if the corpus has sound.
+    cmd: lipscribe stage train_listener
+    deps: [data/fingerprints/train_listener.json, data/corpus.json, data/sounds, data/clips, data/split.json]
+    outs:
+      - models/listener_weights
+
   package:
     desc: Add the language, calibrate withholding and confidence, and write the model folder.
     cmd: lipscribe stage package
     deps: [data/fingerprints/package.json, data/corpus.json, data/crops, data/clips, data/split.json,
-           models/reader_weights]
+           models/reader_weights, models/listener_weights]
     outs:
       - models/reader: {persist: true}
 
@@ -83,7 +97,7 @@ stages:
     desc: Report on the test videos.
     cmd: lipscribe stage evaluate
     deps: [data/fingerprints/evaluate.json, data/corpus.json, data/crops, data/clips, data/split.json,
-           models/stcnn, models/reader_weights, models/reader]
+           data/sounds, models/stcnn, models/reader_weights, models/listener_weights, models/reader]
     outs:
       - reports/metrics.json: {persist: true}
       - reports/word_errors.json: {persist: true}

@@ -43,6 +43,7 @@ def trained(tmp_path_factory, worker_id):
             configure(
                 folder, reader__steps=300, reader__channels=8, reader__hidden=64, reader__members=1
             )
+            configure(folder, listener__steps=150, listener__hidden=48, listener__members=1)
             run(folder, "dvc", "repro")
     assert (folder / "reports/metrics.json").exists()
     return folder

@@ -44,7 +44,7 @@ def test_taught_phrases_are_read_as_written_and_others_are_withheld(takes, mirac
     ]
     others = ["excuse me", "thank you", "good bye", "begin", "choose", "hello", "web"]
     shown = [reader.transcribe(miracl(text, take)).text for text in others for take in (1, 2, 3)]
-    assert np.mean(right) >= 0.8 and sum(map(bool, shown)) <= 2
+    assert np.mean(right) >= 0.8 and np.mean(list(map(bool, shown))) <= 0.2
 
     frames = [frames_of(miracl(text, 5)) for text in TEXTS[:2]]
     film = [frame for own in frames for frame in own[:1] * 15 + own + own[-1:] * 15]

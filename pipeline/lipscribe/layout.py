@@ -20,6 +20,7 @@ MANIFEST = Path("data/manifest.jsonl")
 CORPUS = Path("data/corpus.json")
 ALIGNMENTS = Path("data/alignments.jsonl")
 CROPS = Path("data/crops")
+SOUNDS = Path("data/sounds")
 CLIPS = Path("data/clips")
 SPLIT = Path("data/split.json")
 

@@ -13,6 +13,7 @@ from tqdm import trange
 from lipscribe.corpora import folder as folder_corpus
 from lipscribe.corpora.corpus import Corpus
 from lipscribe.corpora.demo_face import HEIGHT, SHAPES, WIDTH, Looks, draw_face
+from lipscribe.corpora.demo_voice import add_voice
 from lipscribe.files import atomic
 from lipscribe.phonetics.dictionary import pronunciations
 from lipscribe.phonetics.phonemes import viseme
@@ -50,7 +51,7 @@ def write_demo(folder: Path, count: int) -> None:
             rng = np.random.default_rng(number)
             times = speak(sentences[order[number % len(order)]], rng)
             end = times.words[-1].end + rng.uniform(0.4, 0.6)
-            film(stem.with_suffix(".mp4"), SPEAKERS[speaker], times.phonemes, end, rng)
+            film(stem.with_suffix(".mp4"), SPEAKERS[speaker], times.phonemes, end, rng, aloud=True)
             grid = textgrid.Textgrid()
             for name, spans in zip(("words", "phones"), times, strict=True):
                 grid.addTier(textgrid.IntervalTier(name, [(s, e, x) for x, s, e in spans], 0, end))
@@ -77,7 +78,12 @@ def _shape(phoneme: str, clarity: float, rng: np.random.Generator) -> np.ndarray
 
 
 def film(
-    path: Path, looks: Looks, phonemes: list[Span], end: float, rng: np.random.Generator
+    path: Path,
+    looks: Looks,
+    phonemes: list[Span],
+    end: float,
+    rng: np.random.Generator,
+    aloud: bool = False,
 ) -> None:
     shapes = np.tile(np.array(SHAPES["silence"], float), (math.ceil(end * 100), 1))
     for label, start, stop in phonemes:
@@ -89,6 +95,8 @@ def film(
     with av.open(str(path), "w") as media:
         options = REPEATABLE_H264 | {"crf": "23"}
         stream = media.add_stream("h264", FRAME_RATE, options, width=WIDTH, height=HEIGHT)
+        if aloud:
+            add_voice(media, phonemes, end, pitch=looks.skin)
         for index, shape in enumerate(glided[2 :: 100 // FRAME_RATE]):
             sway = 2 * math.sin(phase + index / 12)
             face = draw_face(looks, shape, x + sway, y + sway / 2)

@@ -62,7 +62,13 @@ def _corpus_settings(folder: Path, name: str, root: Path | None) -> dict[str, An
 def _check_room(project: Project) -> None:
     """DVC deletes a stage's outputs before it runs, whoever made them."""
     outputs = [layout.MANIFEST, layout.CORPUS, layout.ALIGNMENTS, layout.CROPS, layout.CLIPS]
-    outputs += [layout.SPLIT, layout.READER, layout.REPORTS, *(r.weights for r in RECIPES.values())]
+    outputs += [
+        layout.SOUNDS,
+        layout.SPLIT,
+        layout.READER,
+        layout.REPORTS,
+        *(r.weights for r in RECIPES.values()),
+    ]
     if taken := [project / path for path in outputs if (project / path).exists()]:
         raise LipscribeError(f"{taken[0]}: the pipeline writes there. Move it away first.")
 

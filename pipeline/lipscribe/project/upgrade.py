@@ -13,7 +13,7 @@ from lipscribe.params import load_settings, write_settings
 from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.settings import dotted_keys, read_yaml
 
-FORMAT = 2
+FORMAT = 3
 # These were no settings then, and their defaults differ now.
 _STCNN_OF_FORMAT_1 = {"train.stride": 1, "train.averaging": 0, "train.label_smoothing": 0}
 _SCRATCH, _LINK = Path("models/scratch"), Path("pipeline/lipscribe")
@@ -40,6 +40,15 @@ def require_current(project: Project) -> None:
 
 def upgrade(project: Project, pipeline: Path) -> Path:
     """Gives where the old dvc.yaml is kept. It is replaced last, so that this can be run again."""
+    if project_format(project) == 1:
+        _upgrade_format_1(project)
+    old = project / f"dvc-before-upgrade-{digest(project / layout.PIPELINE)[:6]}.yaml"
+    shutil.copy2(project / layout.PIPELINE, old)
+    shutil.copyfile(pipeline, project / layout.PIPELINE)
+    return old
+
+
+def _upgrade_format_1(project: Project) -> None:
     if load_settings(project).dotted("reader")["reader.start_from"] == str(_SCRATCH):
         write_settings(project, {"reader.start_from": None})
     stated = dotted_keys(read_yaml(project / layout.PARAMS))
@@ -51,10 +60,6 @@ def upgrade(project: Project, pipeline: Path) -> Path:
         with suppress(OSError):  # It holds something of the user's.
             (project / folder).rmdir()
     _record_training_videos(project)
-    old = project / f"dvc-before-upgrade-{digest(project / layout.PIPELINE)[:6]}.yaml"
-    shutil.copy2(project / layout.PIPELINE, old)
-    shutil.copyfile(pipeline, project / layout.PIPELINE)
-    return old
 
 
 def _record_training_videos(project: Project) -> None:

@@ -5,22 +5,19 @@ from lipscribe import layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.figures import learning_curves
 from lipscribe.evaluation.report import Report
-from lipscribe.files import read_json
 from lipscribe.outputs import replacing
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
+from lipscribe.stages.weights import history_of, trained_network
 from lipscribe.tracking.models import log_model
 from lipscribe.tracking.runs import Run, describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
-from lipscribe.training.weights import HISTORY, WEIGHTS, load_weights
 
 
 def _add(recipe: Recipe, whole: Dataset, settings: Settings, report: Report, run: Run) -> None:
     project, data = settings.project, recipe.subset(whole, settings)
-    network = load_weights(
-        recipe.training.build(data, settings), project / recipe.weights / WEIGHTS
-    )
+    network = trained_network(recipe, data, settings)
     figures = recipe.scoring.report(network, data, settings, report)
     run.log_metrics(figures)
     with TemporaryDirectory() as scratch:
@@ -34,7 +31,7 @@ def _add(recipe: Recipe, whole: Dataset, settings: Settings, report: Report, run
 
 def run(settings: Settings) -> None:
     project, recipes = settings.project, list(RECIPES.values())
-    histories = {recipe.name: read_json(project / recipe.weights / HISTORY) for recipe in recipes}
+    histories = {recipe.name: history_of(recipe, settings) for recipe in recipes}
     trained = [recipe for recipe in recipes if histories[recipe.name]]
     whole = Dataset.load(project)
     data = whole.subset(settings, seed=0)

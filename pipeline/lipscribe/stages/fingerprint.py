@@ -47,7 +47,7 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
         project.locate(p) for p in (settings.split.val, settings.split.test) if isinstance(p, Path)
     ]
     starts = [start for recipe in recipes if (start := _start(recipe, settings))]
-    packaged = [recipe for recipe in recipes if recipe.packaged]
+    packaged = [recipe for recipe in recipes if recipe.packaged or recipe.packed_into]
     # Holding a speaker out deals the others anew.
     subset = ("subset", "split") if settings.subset.held_out else ("subset",)
     hardware = ("hardware.accelerator", "hardware.devices", "hardware.precision")
@@ -56,13 +56,16 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
             ("corpus.name", "corpus.root", "corpus.speakers", "corpus.demo_videos"), module
         ),
         "prepare": Inputs(("corpus", "max_skipped"), module, other=videos),
-        "align": Inputs(("align", "max_skipped"), files=[project.locate(layout.PRONUNCIATIONS)]),
+        "align": Inputs(
+            ("align", "max_skipped"), files=[project.locate(layout.PRONUNCIATIONS), BASE / WEIGHTS]
+        ),
         "crop": Inputs(("crop", "max_skipped")),
         "extract_clips": Inputs(),
+        "extract_sounds": Inputs(),
         "split": Inputs(("split",), files=[*lists, *(start / TRAINED_ON for start in starts)]),
         "package": Inputs(
             (*subset, *(name for r in packaged for name in (r.section, *r.scored_with))),
-            [file for recipe in packaged for file in recipe.code(settings)],
+            [file for recipe in packaged for file in recipe.code(settings, "scoring")],
             [project.locate(file) for recipe in packaged for file in recipe.scored_files],
         ),
         "evaluate": Inputs(

@@ -3,11 +3,11 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.readings import Readings
 from lipscribe.language.sources import KINDS, NEURAL
 from lipscribe.outputs import replacing
+from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.settings import RECIPE
-from lipscribe.recipes.reader.training import build
 from lipscribe.settings import Settings
-from lipscribe.training.weights import WEIGHTS, load_weights
+from lipscribe.stages.weights import history_of, trained_network
 
 # A model that shows no more of the validation words than this, rightly, is of no use.
 _USELESS = 0.1
@@ -27,8 +27,11 @@ def _verdict(validation: Readings, data: Dataset) -> str:
 
 def run(settings: Settings) -> None:
     project = settings.project
-    data = RECIPE.subset(Dataset.load(project), settings)
-    network = load_weights(build(data, settings), project / RECIPE.weights / WEIGHTS)
+    data = RECIPE.subset(whole := Dataset.load(project), settings)
     with replacing(project, layout.READER, reserved=[*KINDS, NEURAL]) as folder:
-        validation = package_reader(network, data, settings, folder)
+        for recipe in RECIPES.values():
+            if recipe.packed_into == layout.READER and history_of(recipe, settings):
+                own = recipe.subset(whole, settings)
+                recipe.scoring.export(trained_network(recipe, own, settings), own, settings, folder)
+        validation = package_reader(trained_network(RECIPE, data, settings), data, settings, folder)
     print(f"package: the model is in {layout.READER}. {_verdict(validation, data)}")

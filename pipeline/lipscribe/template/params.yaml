@@ -31,6 +31,11 @@ reader:                 # the sentence reader
   members: 3            # networks whose scores are averaged; time grows with them
   seed: 0
 
+listener:               # hears the sound, for `transcribe --sound`
+  steps: null
+  learning_rate: 0.01
+  members: 2
+
 hardware:
   accelerator: auto     # a CUDA GPU when there is one
   devices: 1            # more than one trains under DDP

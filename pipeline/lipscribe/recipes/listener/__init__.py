@@ -1,0 +1,1 @@
+"""The listener: the reader's temporal network, over sound in noise."""

@@ -1,0 +1,40 @@
+"""The `listener` section of params.yaml."""
+
+from typing import Annotated, ClassVar
+
+from pydantic import Field
+
+from lipscribe import layout
+from lipscribe.recipes.reader.settings import FramewiseSettings
+from lipscribe.recipes.recipe import Objective, Recipe
+from lipscribe.settings import Count, NonNegative, Share
+
+Decibels = Annotated[float, Field(ge=-60, le=60)]
+
+
+class ListenerSettings(FramewiseSettings):
+    section: ClassVar[str] = "listener"
+
+    members: Annotated[int, Field(ge=1, le=16)] = 2
+    least_steps: Count = 300
+    steps_per_minute: NonNegative = 72
+    ctc_weight: NonNegative = 0
+    speed: Share = 0.05
+    # The speech's level over the noise's is drawn from between these.
+    least_snr: Decibels = -10
+    most_snr: Decibels = 12
+    # The shares of clips that are: free of noise; silent for a while, as when the sound drops out.
+    clean: Share = 0.15
+    dropped: Share = 0.08
+
+
+RECIPE = Recipe(
+    "listener",
+    ListenerSettings,
+    stage="train_listener",
+    weights=layout.MODELS / "listener_weights",
+    objective=Objective("noisy_wer", "minimize"),
+    watched=Objective("loss", "minimize"),
+    measures=("wer", "noisy_wer"),
+    packed_into=layout.READER,
+)
