@@ -47,7 +47,7 @@ if __name__ == "__main__":
             def listen():
                 for message in itertools.islice(camera, total):
                     answered.append(time.perf_counter())
-                    captions.extend((answered[-1], s) for s in json.loads(message)["segments"])
+                    captions.extend((answered[-1], s) for s in json.loads(message)["lines"])
 
             (listener := threading.Thread(target=listen)).start()
             time.sleep(1)
@@ -76,7 +76,7 @@ if __name__ == "__main__":
     row("cores used by the server", f"{cores:.2f}", "")
     read, delays = [[] for _ in began], []
     for when, segment in captions:
-        if segment["readable"]:
+        if segment["sure"]:
             lap = laps[round((segment["start"] + segment["end"]) / 2 * 25)]
             read[lap].append(segment["text"])
             delays.append(when - began[lap] - videos[lap % len(videos)].word_times[-1].end)

@@ -1,36 +1,45 @@
-"""The studio: its guards, and its page in Chromium with a video file as the camera."""
+"""The studio's server: its guards, and what it does to the user's files."""
 
 import mimetypes
-import re
 
 import pytest
 from fastapi.testclient import TestClient
-from playwright.sync_api import expect
 from starlette.websockets import WebSocketDisconnect
 
-from helpers import configure, frames_of, read, run, serving, write_video
-from lipscribe import Project
-from lipscribe.project.init import init_project
-from lipscribe.studio import server
+from helpers import frames_of, run, write_video
+from lipscribe import LipscribeError, Project
+from lipscribe.studio import reading_routes, server
 from lipscribe.studio.camera import HEADER
+from lipscribe.studio.wording import plainly
+from lipscribe.video.model_files import YUNET
 
 CAMERA = "ws://127.0.0.1:8765/api/camera"
 
 
-@pytest.fixture
-def own_project(tmp_path):
-    init_project(tmp_path / "mine", "folder", None)
-    configure(tmp_path / "mine", crop__detector="haar")
-    return tmp_path / "mine"
+def client_of(folder, model=None):
+    app = server.create_app(Project(folder, folder), 8765, model)
+    return TestClient(app, base_url="http://127.0.0.1:8765")
 
 
 @pytest.fixture
-def studio(own_project, reader):
-    (own_project / "language/phrases.txt").write_text("Hello there\n<b>good</b> day")
-    return TestClient(
-        server.create_app(Project.find(own_project), 8765, reader.folder),
-        base_url="http://127.0.0.1:8765",
-    )
+def studio(own_project, reader, monkeypatch):
+    monkeypatch.setenv("LIPSCRIBE_LANDMARKER", "absent.task")
+    (own_project / "language/phrases.txt").write_text("# Mine\nHello there\n<b>good</b> day")
+    return client_of(own_project, reader.folder)
+
+
+def keep(studio, video, written="hello there", seconds=2):
+    query = {"written": written, "seconds": seconds}
+    return studio.post("/api/takes/add", params=query, content=video.read_bytes()).json()
+
+
+def counts(state):
+    return {phrase["written"]: len(phrase["takes"]) for phrase in state["phrases"]}
+
+
+def files_in(folder):
+    wanted = [*(folder / "recordings").rglob("*"), *(folder / "language").iterdir()]
+    return {file: file.read_bytes() for file in wanted if file.is_file()}
 
 
 @pytest.mark.parametrize(
@@ -54,34 +63,90 @@ def test_other_origins_and_hosts_are_refused(studio, headers):
 
 
 def test_names_and_phrases_never_become_paths(studio, own_project, examples):
-    def save(speaker, phrase="hello there", video=None):
-        content = video or examples[0].video.read_bytes()
-        return studio.post(
-            "/api/takes", params={"speaker": speaker, "phrase": phrase}, content=content
-        )
+    for name in ("../up", "/tmp/x", "..", ".hidden", "a/b", "<b>", "", "a\nb", "a."):
+        assert studio.post("/api/speaker", json={"name": name}).status_code == 400
+    assert studio.post("/api/speaker", json={"name": "Zo\u00eb O'Brien"}).status_code == 200
+    assert counts(keep(studio, examples[0].video, "../../x"))["../../x"] == 1
+    folders = {file.parent.name for file in (own_project / "recordings").rglob("*.*")}
+    assert folders == {"Zo\u00eb O'Brien"}
 
-    for name in ("../up", "/tmp/x", "..", ".hidden", "a/b", "<b>", "", "a\n"):
-        assert save(name).status_code == 400
-    assert save("me", "../../x").status_code == 400
-    assert save("me", video=b"no video").json()["error"].startswith("take.webm: not a video")
+
+def test_a_take_that_is_not_whole_is_refused(studio, own_project, examples, tmp_path):
+    video, frames = examples[0].video, frames_of(examples[0].video)
+    gappy = write_video(tmp_path / "gap.mp4", frames[:40], [n / 25 + (n > 20) for n in range(40)])
+    (broken := tmp_path / "broken.mp4").write_bytes(b"no video")
+    assert "lost a part" in keep(studio, video, seconds=4)["error"]
+    assert "lost a part" in keep(studio, gappy)["error"]
+    assert "too short" in keep(studio, video, "bin blue at f two now", seconds=0.2)["error"]
+    assert keep(studio, broken)["error"].startswith("This take: not a video")
     assert list((own_project / "recordings").iterdir()) == []
-    assert save("Zo\u00eb B").status_code == 200
-    prompts = studio.get("/api/prompts", params={"speaker": "Zo\u00eb B"}).json()["prompts"]
-    assert prompts == [{"text": "hello there", "takes": 1}, {"text": "b good b day", "takes": 0}]
-    assert "exists already" in studio.post("/api/phrases", content="other").json()["error"]
 
 
-def test_scripts_are_served_as_scripts_whatever_the_system_says(own_project, reader):
+def test_takes_follow_their_phrase_and_every_change_is_undone(studio, own_project, examples):
+    assert counts(keep(studio, examples[0].video)) == {"Hello there": 1, "<b>good</b> day": 0}
+    history, listed = [files_in(own_project)], own_project / "language/phrases.txt"
+
+    def change(route, **body):
+        state = studio.post(f"/api/{route}", json=body).json()
+        history.append(files_in(own_project))
+        return state
+
+    state = change("phrases/edit", old="Hello there", written="Hello, Zo\u00eb")
+    assert counts(state)["Hello, Zo\u00eb"] == 1 and "Hello there" not in counts(state)
+    assert [f.read_text() for f in own_project.glob("recordings/me/*.txt")] == ["Hello, Zo\u00eb\n"]
+    assert "\u6c34" in counts(change("phrases/add", written="\u6c34"))
+    assert listed.read_text() == "# Mine\nHello, Zo\u00eb\n<b>good</b> day\n"
+    state = change("phrases/delete", written="Hello, Zo\u00eb")
+    assert set(counts(state)) == {"\u6c34", "<b>good</b> day"}
+    assert list(own_project.glob("recordings/me/*")) == []
+    for earlier in reversed(history[:-1]):
+        studio.post("/api/undo")
+        assert files_in(own_project) == earlier
+
+
+def test_a_deleted_take_is_gone_once_the_studio_stops(studio, own_project, examples):
+    with studio:
+        phrases = keep(studio, examples[0].video)["phrases"]
+        (take,) = [take["id"] for phrase in phrases for take in phrase["takes"]]
+        assert studio.get(f"/api/takes/{take}").content == examples[0].video.read_bytes()
+        studio.post("/api/takes/delete", json={"take": take})
+    kept = [file.read_bytes() for file in own_project.rglob("*") if file.is_file()]
+    assert examples[0].video.read_bytes() not in kept
+
+
+def test_in_someones_repository_nothing_of_the_users_can_be_committed(tmp_path, miracl):
+    run(tmp_path, "git", "init")
+    assert counts(keep(client_of(tmp_path), miracl("previous", 1), "Pills", 0.6)) == {"Pills": 1}
+    assert run(tmp_path, "git", "status", "--porcelain").stdout == ""
+
+
+def test_a_grammar_gives_the_suggestions_and_is_left_alone(own_project):
+    grammar = own_project / "language/grammar.jsgf"
+    grammar.write_text("#JSGF V1.0; grammar g; public <s> = go (left | right);")
+    studio = client_of(own_project)
+    assert set(studio.get("/api/suggestions").json()) == {"go left", "go right"}
+    studio.post("/api/phrases/add", json={"written": "go left"})
+    assert not (own_project / "language/phrases.txt").exists()
+
+
+@pytest.mark.parametrize(
+    "remedy", ["Run `dvc repro`.", "Add --face.", "Set reader.network to null.", YUNET.remedy]
+)
+def test_the_page_is_told_no_command_or_setting(remedy):
+    plain = plainly(LipscribeError(f"model: is damaged. {remedy}"))
+    assert plain == "model: is damaged. The window that started the studio says more."
+
+
+def test_scripts_are_served_as_scripts_whatever_the_system_says(tmp_path):
     mimetypes.add_type("text/plain", ".js")
-    app = server.create_app(Project.find(own_project), 8765, reader.folder)
-    found = TestClient(app, base_url="http://127.0.0.1:8765").get("/main.js")
+    found = client_of(tmp_path).get("/main.js")
     assert found.headers["content-type"].startswith("text/javascript")
 
 
 def test_uploads_are_limited_even_without_a_length(studio, monkeypatch):
-    monkeypatch.setattr(server, "MAX_VIDEO_BYTES", 1000)
+    monkeypatch.setattr(reading_routes, "MAX_VIDEO_BYTES", 1000)
     for content in (bytes(2000), iter([bytes(600)] * 2)):
-        assert studio.post("/api/transcribe", content=content).status_code == 413
+        assert studio.post("/api/transcribe?name=a", content=content).status_code == 413
 
 
 def test_live_reading_gives_hints_partial_words_and_the_files_text(studio, examples):
@@ -96,65 +161,5 @@ def test_live_reading_gives_hints_partial_words_and_the_files_text(studio, examp
         assert "broken frame" in camera.receive_json()["error"]
     assert [reply["hint"].split(".")[0] for reply in replies[:2]] == ["Too dark", "No face"]
     assert len(replies[-1]["box"]) == 4
-    assert [s["text"] for reply in replies for s in reply["segments"]] == [examples[0].text]
+    assert [s["text"] for reply in replies for s in reply["lines"]] == [examples[0].text]
     assert " ".join(examples[0].text.split()[:2]) in [reply["partial"] for reply in replies]
-
-
-def test_a_missing_model_and_a_refused_camera_are_explained(own_project, chromium):
-    with serving(own_project, "lipscribe", "studio", "--no-browser") as url:
-        page = chromium(
-            "--use-fake-device-for-media-stream", "--deny-permission-prompts"
-        ).new_page()
-        page.goto(url)
-        expect(page.get_by_role("alert")).to_contain_text("not allowed to use the camera")
-        page.get_by_role("link", name="Live").click()
-        expect(page.get_by_role("alert")).to_contain_text("Train one with `dvc repro`")
-
-
-def test_from_recording_by_keyboard_to_training_to_live_and_file_captions(
-    own_project, reader, examples, chromium, tmp_path
-):
-    video, text, _ = examples[0]
-    frames = frames_of(video)
-    camera = write_video(
-        tmp_path / "camera.y4m", frames[:1] * 10 + frames + frames[-1:] * 20, codec="rawvideo"
-    )
-    fake = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
-    expect.set_options(timeout=30_000)
-    with serving(own_project, "lipscribe", "studio", "--no-browser") as url:
-        page = chromium(*fake, f"--use-file-for-fake-video-capture={camera}").new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(url)
-        page.get_by_label("What do you want").fill(text.title())
-        page.get_by_role("button", name="Save the phrases").press("Enter")
-        for count in range(4):
-            expect(page.locator("#progress")).to_contain_text(f"{count} take")
-            page.reload()  # The fake camera starts its file again.
-            expect(page.locator("#mouth")).to_have_attribute("points", re.compile(r"\d"))
-            page.locator("#take").press("Enter")
-            page.wait_for_timeout(len(frames) * 40 + 600)
-            page.keyboard.press("Enter")
-            expect(page.locator("#take")).to_have_text("Keep")
-            expect(page.locator("#player")).to_be_visible()
-            page.keyboard.press("Enter")
-        expect(page.locator("#progress")).to_contain_text("4 takes")
-        page.get_by_role("link", name="File").click()
-
-        configure(own_project, reader__start_from=str(reader.folder), reader__steps=40)
-        run(own_project, "dvc", "repro", "package")
-        assert read(own_project / "data/split.json")["by"] == "take"
-
-        page.get_by_role("link", name="Live").click()
-        expect(page.get_by_role("log")).to_contain_text(text.title())
-        page.get_by_role("link", name="File").click()
-        upload = {"name": "<img src=x>.mp4", "mimeType": "video/mp4", "buffer": video.read_bytes()}
-        page.locator("#chooser").set_input_files(upload)
-        expect(page.locator("#caption")).to_have_text(text.title())
-        expect(page.locator("#file-status")).to_have_text("<img src=x>.mp4")
-        with page.expect_download() as download:
-            page.get_by_role("link", name="Download SRT").click()
-        assert text.title() in download.value.path().read_text()
-    assert errors == []
-    assert all(request.removeprefix("blob:").startswith(url) for request in requests)
