@@ -1,71 +1,105 @@
 // The camera: its preview, and its frames sent to the server as grey pixels.
 
-import { $, STOPPED, showProblem } from "./page.js";
+import { $, STOPPED, explained, setText, showProblem } from "./page.js";
 
 const HEADER_BYTES = 12;
 const LONGEST_SIDE = 640;
 // Frames are dropped rather than queued, so that captions never fall behind.
-const MOST_UNANSWERED = 4;
+const MOST_UNANSWERED = 6, MOST_QUEUED_BYTES = 4_000_000;
+const PACE_MS = 3000, LEAST_FRAMES_A_SECOND = 9;
+const TOO_SLOW = "This computer cannot keep up, and may miss words. Close other programs.";
+const UNPLUGGED = "The camera was unplugged or switched off. Connect it again.";
 const REFUSALS = {
-  NotAllowedError: "The browser was not allowed to use the camera or microphone. Allow it by the icon in the address bar, then reload.",
-  NotFoundError: "No camera or microphone was found. Plug one in, then reload.",
-  NotReadableError: "Another program is using the camera. Close it, then reload.",
+  NotAllowedError: "The browser was not allowed to use the camera. Allow it by the icon in the address bar.",
+  NotFoundError: "No camera was found. Plug one in.",
+  NotReadableError: "Another program is using the camera. Close that program.",
 };
 
-let stopCurrent = () => {};
+const preview = $("preview");
+const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+let media, opening, socket, wanted, unanswered = 0, answered = 0, isSlow = false;
 
-export function stopCamera() {
-  stopCurrent();
-  $("camera").hidden = true;
+export const cameraTrack = () => media?.getVideoTracks()[0];
+
+// `use` has `read`, `sound` and `onReply`. Without it, the camera is switched off.
+export async function useCamera(use) {
+  wanted = use;
+  disconnect();
+  if (!use) return release();
+  await (opening ??= open().finally(() => (opening = undefined)));
+  if (!wanted) release();
+  else if (wanted === use && media) connect(use);
 }
 
-export async function startCamera({ read = false, audio = false, onReply = () => {} }) {
-  stopCamera();
-  let stopped = false;
-  stopCurrent = () => (stopped = true);
-  const video = { width: { ideal: 640 }, height: { ideal: 480 }, frameRate: { ideal: 25 } };
-  const media = await navigator.mediaDevices.getUserMedia({ video, audio }).catch((error) => {
-    throw new Error(REFUSALS[error.name] ?? `The camera could not start: ${error.message}`);
-  });
-  const release = () => media.getTracks().forEach((track) => track.stop());
-  if (stopped) return release();
-
-  const socket = new WebSocket(`ws://${location.host}/api/camera?read=${read}`);
-  stopCurrent = () => {
-    socket.onclose = socket.onmessage = null;
-    socket.close();
-    release();
-  };
-  const preview = $("preview");
-  const context = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
-  let unanswered = 0;
-  socket.onclose = () => showProblem(STOPPED);
-  socket.onmessage = (event) => {
-    const reply = JSON.parse(event.data);
-    unanswered -= 1;
-    if (reply.error) {
-      socket.onclose = null;
-      return showProblem(reply.error);
-    }
-    if ($("hint").textContent !== reply.hint) $("hint").textContent = reply.hint;
-    $("mouth").setAttribute("points", (reply.box ?? []).join(" "));
-    onReply(reply);
-  };
-  const onFrame = (_, frame) => {
-    if (socket.readyState > WebSocket.OPEN) return;
-    preview.requestVideoFrameCallback(onFrame);
-    if (socket.readyState !== WebSocket.OPEN || unanswered >= MOST_UNANSWERED) return;
-    unanswered += 1;
-    socket.send(greyFrame(preview, context, frame.mediaTime));
-  };
+async function open() {
+  if (media) return;
+  try {
+    const video = { width: { ideal: 640 }, height: { ideal: 480 }, frameRate: { ideal: 25 } };
+    media = await navigator.mediaDevices.getUserMedia({ video });
+  } catch (error) {
+    return lost(REFUSALS[error.name] ?? "The camera could not start. Check that it is connected.");
+  }
+  cameraTrack().addEventListener("ended", () => lost(UNPLUGGED));
+  $("camera").classList.remove("off");
+  $("no-camera").hidden = true;
   preview.srcObject = media;
-  preview.requestVideoFrameCallback(onFrame);
-  $("camera").hidden = false;
-  await preview.play();
-  return media;
+  preview.play().catch(() => {});
 }
 
-function greyFrame(preview, context, seconds) {
+function lost(reason) {
+  disconnect();
+  release();
+  $("camera").classList.add("off");
+  $("no-camera").hidden = false;
+  $("why-no-camera").textContent = reason;
+}
+
+function release() {
+  media?.getTracks().forEach((track) => track.stop());
+  media = undefined;
+}
+
+function disconnect() {
+  if (!socket) return;
+  socket.onclose = socket.onmessage = null;
+  socket.close();
+  socket = undefined;
+}
+
+function connect({ read, sound = false, onReply }) {
+  const own = socket = new WebSocket(`ws://${location.host}/api/camera?read=${read}&sound=${sound}`);
+  [unanswered, answered, isSlow] = [0, Infinity, false];
+  own.onclose = () => (disconnect(), showProblem(STOPPED));
+  own.onmessage = (event) => {
+    const reply = JSON.parse(event.data);
+    if (reply.error) return lost(reply.error);
+    unanswered -= 1;
+    answered += 1;
+    setText($("hint"), isSlow ? TOO_SLOW : reply.hint);
+    $("mouth").setAttribute("points", (reply.box ?? []).join(" "));
+    onReply?.(reply);
+  };
+  // A camera's mediaTime may always be zero, and not every browser knows when a frame was taken.
+  const onFrame = (now, frame) => {
+    if (socket !== own) return;
+    preview.requestVideoFrameCallback(onFrame);
+    if (own.readyState !== WebSocket.OPEN || unanswered >= MOST_UNANSWERED || !preview.videoWidth) return;
+    unanswered += 1;
+    own.send(greyFrame((frame.captureTime || now) / 1000));
+  };
+  preview.requestVideoFrameCallback(onFrame);
+}
+
+// A message with no width and height holds sound.
+export function sendSound(seconds, samples) {
+  if (socket?.readyState !== WebSocket.OPEN || socket.bufferedAmount > MOST_QUEUED_BYTES) return;
+  const message = new Uint8Array(HEADER_BYTES + samples.byteLength);
+  new DataView(message.buffer).setFloat64(0, seconds, true);
+  message.set(new Uint8Array(samples.buffer), HEADER_BYTES);
+  socket.send(message);
+}
+
+function greyFrame(seconds) {
   const scale = Math.min(1, LONGEST_SIDE / Math.max(preview.videoWidth, preview.videoHeight));
   const width = Math.round(preview.videoWidth * scale);
   const height = Math.round(preview.videoHeight * scale);
@@ -85,3 +119,13 @@ function greyFrame(preview, context, seconds) {
   }
   return message;
 }
+
+setInterval(() => {
+  const isWatched = Boolean(socket && wanted?.read) && !document.hidden;
+  isSlow = isWatched && answered < LEAST_FRAMES_A_SECOND * PACE_MS / 1000;
+  if (isSlow) setText($("hint"), TOO_SLOW);
+  answered = isWatched ? 0 : Infinity;
+}, PACE_MS);
+
+$("retry-camera").onclick = explained(() => useCamera(wanted));
+navigator.mediaDevices.addEventListener("devicechange", () => wanted && !media && useCamera(wanted));

@@ -1,24 +1,28 @@
-import { stopCamera } from "./camera.js";
+// A mode that is left is only hidden, so that nothing in it is lost.
+
 import * as file from "./file.js";
 import * as live from "./live.js";
-import { $, explained, showCaption } from "./page.js";
-import * as record from "./record.js";
+import { $, explained, setText } from "./page.js";
+import * as record from "./phrases.js";
+import { change, onState, refresh } from "./state.js";
+import "./training.js";
 
 const MODES = { record, live, file };
+const wantedMode = () => (Object.hasOwn(MODES, location.hash.slice(1)) ? location.hash.slice(1) : "record");
 
 const switchMode = explained(async () => {
-  const name = Object.hasOwn(MODES, location.hash.slice(1)) ? location.hash.slice(1) : "record";
-  stopCamera();
-  record.leave();
-  showCaption();
-  $("caption").hidden = true;
-  for (const link of document.querySelectorAll("nav a")) {
-    const chosen = link.hash === `#${name}`;
-    link.ariaCurrent = chosen ? "page" : null;
-    $(`${link.hash.slice(1)}-panel`).hidden = !chosen;
-  }
-  await MODES[name].enter();
+  const name = wantedMode();
+  MODES[document.body.dataset.mode]?.leave?.();
+  document.body.dataset.mode = name;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
+  await refresh();
+  if (name === wantedMode()) await MODES[name].enter();
 });
 
+onState(({ undo }) => {
+  $("last-change").hidden = !undo;
+  setText($("change"), undo ?? "");
+});
+$("undo").onclick = explained((event) => event.detail > 1 || change("undo"));
 window.onhashchange = switchMode;
 switchMode();

@@ -1,65 +1,75 @@
-// What all three modes share. Users' text only ever goes into textContent.
+// What all modes share. Users' text only ever goes into textContent and attributes.
 
 export const $ = (id) => document.getElementById(id);
+export const STOPPED = "The studio has stopped. Start it again, and reload this page.";
+export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function element(tag, text = "", className = "") {
-  return Object.assign(document.createElement(tag), { textContent: text, className });
+  return Object.assign(document.createElement(tag), { textContent: text, className, dir: "auto" });
+}
+
+export function button(text, action, label = "") {
+  const made = element("button", text);
+  if (label) made.ariaLabel = label;
+  made.onclick = explained(action);
+  return made;
+}
+
+// A screen reader announces a text that is set again, even if it is the same.
+export function setText(target, text) {
+  if (target.textContent !== text) target.textContent = text;
+}
+
+// Draws a list again only if it has changed, and keeps the keyboard's place in it.
+export function fill(list, items, draw) {
+  const key = JSON.stringify(items);
+  if (list.drawnFor === key) return;
+  const controls = () => [...list.querySelectorAll("button")];
+  const place = controls().indexOf(document.activeElement);
+  list.drawnFor = key;
+  list.replaceChildren(...items.map(draw));
+  if (place >= 0) (controls()[place] ?? controls().at(-1))?.focus();
 }
 
 export function showProblem(message = "") {
-  $("problem").textContent = message;
-  $("problem").hidden = !message;
+  for (const place of document.querySelectorAll("#problem, .problem")) setText(place, "");
+  (document.querySelector("dialog[open] .problem") ?? $("problem")).textContent = message;
 }
+
+// Its message is written for the user.
+export class Problem extends Error {}
 
 // Wraps a handler so that whatever goes wrong is shown on the page.
 export const explained = (action) => async (...values) => {
+  if (values[0]?.type === "submit") values[0].preventDefault();
   showProblem();
   try {
     await action(...values);
   } catch (error) {
-    showProblem(error.message);
+    console.error(error);
+    showProblem(error instanceof Problem ? error.message : "Something went wrong. Reload the page, and try again.");
   }
 };
 
-export const STOPPED = "The studio has stopped. Run `lipscribe studio` again, and reload this page.";
-
-export async function ask(route, query = {}, body = undefined) {
-  const url = `/api/${route}?${new URLSearchParams(query)}`;
-  const response = await fetch(url, { method: body === undefined ? "GET" : "POST", body }).catch(() => {
-    throw new Error(STOPPED);
+// Without a body it is a GET. A body is a file, or else is sent as JSON.
+export async function ask(route, body = undefined, query = {}) {
+  const request = body === undefined ? {}
+    : body instanceof Blob ? { method: "POST", body }
+    : { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } };
+  const response = await fetch(`/api/${route}?${new URLSearchParams(query)}`, request).catch(() => {
+    throw new Problem(STOPPED);
   });
   const answer = await response.json();
-  if (!response.ok) throw new Error(answer.error ?? "The studio refused that request.");
+  if (!response.ok) throw new Problem(answer.error ?? "The studio could not do that. Check what you entered.");
   return answer;
 }
 
-// A sentence comes as several segments where only a part of it could be read.
-export function sentences(segments) {
-  const found = [];
-  for (const { start, end, written, readable, continues } of segments) {
-    const caption = written || "[unreadable]", last = found.at(-1);
-    if (continues && last) Object.assign(last, { end, text: `${last.text} ${caption}`, readable: last.readable || readable });
-    else found.push({ start, end, text: caption, readable });
-  }
-  return found;
-}
-
-export function segmentLine(sentence) {
-  return element("p", sentence.text, sentence.readable ? "" : "unreadable");
-}
-
-export function showCaption(line) {
-  $("caption").textContent = line?.textContent ?? "";
-  $("caption").className = `caption ${line?.className ?? ""}`;
-}
-
-export function play(blob) {
-  const player = $("player");
+export function play(player, source) {
   URL.revokeObjectURL(player.src);
-  player.hidden = !blob;
-  if (blob) player.src = URL.createObjectURL(blob);
+  player.hidden = !source;
+  if (source) player.src = source instanceof Blob ? URL.createObjectURL(source) : source;
   else player.removeAttribute("src");
   player.load();
   // A format that the browser cannot show is reported by the player's error event.
-  if (blob) player.play().catch(() => {});
+  if (source && player.checkVisibility()) player.play().catch(() => {});
 }

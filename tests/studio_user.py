@@ -1,0 +1,73 @@
+"""Someone at the studio's page, with videos for lips."""
+
+import base64
+import re
+from pathlib import Path
+
+import cv2
+from playwright.sync_api import expect
+
+from helpers import frames_of
+
+
+class User:
+    def __init__(self, browser, url, face, rate=15):
+        self.page, self.face, self.rate = browser.new_page(), face, rate
+        self.requests, self.errors = [], []
+        self.page.on("request", lambda request: self.requests.append(request.url))
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.add_init_script(path=Path(__file__).with_name("studio_stand_ins.js"))
+        self.open(url)
+
+    def open(self, url):
+        self.page.goto(url)
+        self.show(frames_of(self.face)[:1])
+
+    def show(self, frames, samples=()):
+        encoded = [base64.b64encode(cv2.imencode(".jpg", frame)[1]).decode() for frame in frames]
+        self.page.evaluate(
+            "(given) => film(...given)", [encoded, self.rate, list(map(int, samples))]
+        )
+
+    def click(self, name):
+        self.page.get_by_role("button", name=name, exact=True).click()
+
+    def go(self, mode):
+        self.page.get_by_role("link", name=mode).click()
+
+    def settle(self, video, seconds=0.7):
+        """Into the take's first pose, which is no part of a phrase."""
+        self.show(frames_of(video)[:1] * round(seconds * self.rate))
+        expect(self.page.locator("#mouth")).to_have_attribute("points", re.compile(r"\d"))
+
+    def mouth(self, video):
+        frames = frames_of(video)
+        self.show(frames[:1] * (self.rate // 3) + frames + frames[-1:] * (self.rate // 2))
+
+    def say(self, video):
+        self.settle(video, 2.5)
+        self.mouth(video)
+
+    def add(self, written):
+        self.page.get_by_label("What do you want to say?").fill(written)
+        self.click("Add")
+        expect(self.page.locator("#phrases")).to_contain_text(written)
+
+    def record(self, video):
+        self.settle(video, 0.1)
+        self.click("Record")
+        self.mouth(video)
+        self.click("Stop")
+
+    def keep(self, video):
+        self.record(video)
+        self.click("Keep")
+        expect(self.page.locator("#take")).to_have_text("Record")
+
+    def has_spoken(self, *texts):
+        wanted = [[text, "Here"] for text in texts]
+        for _ in range(200):
+            if len(self.page.evaluate("spoken")) >= len(wanted):
+                break
+            self.page.wait_for_timeout(100)
+        return self.page.evaluate("spoken") == wanted
