@@ -18,7 +18,7 @@ _SOFTNESS = 0.06
 _NEAREST_TAKES, _WORD_FRAMES, _JOINING = 3, 4, 1.0
 # A stretch as long as a short word that fits this badly is a word that only one side has.
 _USUAL_GAP, _MOST_GAP = 0.8, 0.95
-_LEAST_LEAD, _LEAST_SCORE = 0.02, 0.25
+_LEAST_LEAD, _LEAST_SCORE = 0.02, 0.05
 # How far under its limit an opening must cost, to be waited for.
 _OPENING_LEAD = 0.06
 
@@ -90,7 +90,8 @@ class Phrases:
         own = np.flatnonzero(self.labels == best)
         gap = self._gap(said, warping, own[np.argsort(take_costs[own])[:_NEAREST_TAKES]])
         lead = min([UNRELATED, *costs[others[:1]]]) - costs[best]
-        score = 9 * lead + 9 * (self.phrases[best].limit - costs[best]) + 12 * (_USUAL_GAP - gap)
+        limit = self.phrases[best].limit
+        score = 9 * lead + 9 * (limit - costs[best]) + 12 * ((_USUAL_GAP + limit) / 2 - gap)
         odds = np.exp((costs[best] - costs[order]) / (_SOFTNESS / 2))
         return Match(
             said,
