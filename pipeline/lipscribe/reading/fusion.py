@@ -29,7 +29,7 @@ _OFFSET_COST, _LEAST_AGREEMENT = 1.0, 3.0
 _LEAST_MEAN, _FULL_MEAN = 0.7, 1.4
 # How much of the earlier stretches' agreement is remembered after each.
 _MEMORY = 0.5
-# Over this many frames, lips and sound that disagree by this much are saying different words.
+# Over this many frames, lips and sound that agree no better than this are saying different words.
 _WORD, _CONFLICT = 7, -5.0
 # How sure the listener must be to count at all and to count fully; how much of their weight the
 # lips then give up; and the least score, so that neither stream can veto the other.
@@ -121,8 +121,8 @@ class Fuser:
         mean = agreed.sum() / max(telling.sum(), 1) if totals[best] >= _LEAST_AGREEMENT else 0
         is_theirs = np.interp(mean, [_LEAST_MEAN, _FULL_MEAN], [0, 1])
         sureness = np.interp(_around(certainty(ear), 3) / 3, [_IN_DOUBT, _SURE], [0, 1])
-        conflicts = _around(_around(agreed, _WORD) < _CONFLICT, _WORD) > 0
-        return heard, is_theirs * sureness * ~conflicts
+        concord = np.interp(_around(agreed, _WORD), [_CONFLICT, 0], [0, 1])
+        return heard, is_theirs * sureness * concord
 
 
 class SoundStream(ScoreStream):

@@ -7,7 +7,7 @@ from pydantic import Field
 from lipscribe import layout
 from lipscribe.recipes.reader.settings import FramewiseSettings
 from lipscribe.recipes.recipe import Objective, Recipe
-from lipscribe.settings import Count, NonNegative, Share
+from lipscribe.settings import Count, NonNegative, Share, Size
 
 Decibels = Annotated[float, Field(ge=-60, le=60)]
 
@@ -17,8 +17,14 @@ class ListenerSettings(FramewiseSettings):
 
     members: Annotated[int, Field(ge=1, le=16)] = 2
     least_steps: Count = 300
-    steps_per_minute: NonNegative = 72
+    steps_per_minute: NonNegative = 80
+    batch_size: Size = 12
+    window: Annotated[int, Field(ge=8, le=1000)] = 40
+    dropout: Share = 0
     ctc_weight: NonNegative = 0
+    word_unit_weight: NonNegative = 0.15
+    word_weight: NonNegative = 0.15
+    whole_word_weight: NonNegative = 1
     speed: Share = 0.05
     # The speech's level over the noise's is drawn from between these.
     least_snr: Decibels = -10
