@@ -29,7 +29,7 @@ function playSound(samples) {
   source.start();
 }
 
-navigator.mediaDevices.getUserMedia = async ({ video }) => {
+(navigator.mediaDevices ?? {}).getUserMedia = async ({ video }) => {
   if (!video && microphone) return microphone.stream;
   if (!video) throw new DOMException("No microphone", "NotFoundError");
   canvas.getContext("2d");

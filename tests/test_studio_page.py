@@ -13,7 +13,7 @@ from helpers import configure, frames_of, read, running, serving, write_video
 from lipscribe.video.decode import pictures
 from lipscribe.video.sound import sound
 from studio_user import User
-from test_listening import SAID, aloud
+from test_listening import aloud
 
 STUDIO = ("lipscribe", "studio", "--no-browser")
 # What the lips say, and what the user types for it.
@@ -244,7 +244,7 @@ def test_one_button_trains_and_live_takes_the_model_up(own_project, reader, exam
 
 def test_live_and_file_can_use_the_sound(reader, chromium, tmp_path):
     """Only the sound can say the word behind the hand."""
-    words = aloud(video := tmp_path / "said.mp4", SAID)
+    words = aloud(video := tmp_path / "said.mp4", text := "show white chairs f")
     frames, first, end = frames_of(video), *(round(25 * time) for time in words[2][1:])
     for frame in frames[first:end]:
         frame[105:160, 60:132] = 150
@@ -256,12 +256,12 @@ def test_live_and_file_can_use_the_sound(reader, chromium, tmp_path):
         user.page.get_by_label("Use the microphone").check()
         user.settle(video, 2)
         user.show(frames + frames[-1:] * 10, sound(video))
-        expect(user.page.locator("#caption")).to_have_text(SAID)
+        expect(user.page.locator("#caption")).to_have_text(text)
         user.go("File")
         user.page.get_by_label("Use the video's sound").check()
         with user.page.expect_request(re.compile("transcribe.*sound=true")):
             user.page.locator("#chooser").set_input_files(video)
-        expect(user.page.get_by_label("Words of subtitle 1")).to_have_value(SAID)
+        expect(user.page.get_by_label("Words of subtitle 1")).to_have_value(text)
         assert user.errors == []
 
 

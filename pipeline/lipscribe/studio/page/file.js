@@ -31,7 +31,7 @@ function showCue() {
 function showResult(video, found) {
   cues = found;
   $("cues").replaceChildren(...cues.map(drawCue));
-  $("downloads").hidden = !cues.length;
+  $("downloads").hidden = $("cue-help").hidden = !cues.length;
   $("no-cues").hidden = cues.length > 0;
   $("file-caption").hidden = !video;
   play(player, video);
