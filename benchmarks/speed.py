@@ -40,6 +40,13 @@ def many_videos(videos, face_python):
         f"detection {seconds:.1f} s",
         f"{seconds / ours:.1f}x",
     )
+    heard = min(measure("lipscribe", "transcribe", "--sound", *videos).seconds for _ in range(2))
+    row(
+        "the same with --sound",
+        f"{heard:.2f} s",
+        f"without {ours:.2f} s",
+        f"{heard / ours:.2f} of it",
+    )
     return frames / seconds
 
 
@@ -88,7 +95,7 @@ def long_video(videos, scratch):
 
 def corpus_stages(videos, scratch, baseline_rate):
     """The stages whose work is the corpus, on a tenth of it, on all of it, and on ten more."""
-    stages = ("prepare", "align", "crop", "extract_clips", "split", "train")
+    stages = ("prepare", "crop", "align", "extract_clips", "split", "train")
     costs = {}
     for count in ((len(videos) - 10) // 10, len(videos) - 10):
         project = scratch / f"project{count}"
