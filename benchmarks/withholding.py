@@ -12,9 +12,10 @@ from joblib import Parallel, delayed
 
 from common import enter_project, row, videos_of
 from english import write_english_arpa
-from lipscribe import Project, Reader
+from lipscribe import Project, Reader, layout
 from lipscribe.corpora.catalogue import corpus_folder
 from lipscribe.corpora.grid import CORPUS
+from lipscribe.corpora.manifest import read_manifest
 from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.params import load_settings
 from lipscribe.video.decode import pictures
@@ -76,7 +77,8 @@ def report(name, pairs):
 
 def read_by_strangers(model, grid, **language):
     """Five videos of each speaker that the project does not use."""
-    reader, known = Reader.load(model, **language), load_settings(Project.here()).corpus.speakers
+    reader = Reader.load(model, **language)
+    known = {found.speaker for found in read_manifest(layout.MANIFEST)}
     found = [f for f in CORPUS.find(grid) if f.speaker not in known]
     firsts = [f for _, own in groupby(found, lambda f: f.speaker) for f in list(own)[:5]]
     return [(f.describe()[0].words, reader.transcribe(f.video).text.split()) for f in firsts]

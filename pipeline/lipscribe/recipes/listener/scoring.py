@@ -33,7 +33,7 @@ from lipscribe.training.trainer import Figures
 from lipscribe.training.weights import to_onnx
 from lipscribe.video.spectrogram import BANDS, FRAME_SAMPLES, SPECTRA, Spectrogram
 
-_LEVELS = {"clean": np.inf, "0 dB": 0.0, "-5 dB": -5.0, "-10 dB": -10.0, "-15 dB": -15.0}
+_LEVELS = {"clean": np.inf, "0 dB": 0.0, "-5 dB": -5.0, "-15 dB": -15.0}
 _MOST_VIDEOS = 100
 
 
@@ -116,8 +116,9 @@ def _noise_figure(table: pd.DataFrame) -> Figure:
     for column, name in names.items():
         axes.plot(table.index, table[column], "o-", label=name)
     for level, rate in table["both"].items():
-        axes.annotate(f"{rate:.1%}", (level, rate), (6, -13), textcoords="offset points")
+        axes.annotate(f"{rate:.1%}", (level, rate), (-12, -16), textcoords="offset points")
     axes.set(xlabel="speech over babble", ylabel="word error")
+    axes.set_ylim(bottom=-0.05 * table.to_numpy().max())
     as_percent(axes)
     axes.legend()
     return figure

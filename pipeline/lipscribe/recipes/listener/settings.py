@@ -17,7 +17,7 @@ class ListenerSettings(FramewiseSettings):
 
     members: Annotated[int, Field(ge=1, le=16)] = 2
     least_steps: Count = 300
-    steps_per_minute: NonNegative = 80
+    steps_per_minute: NonNegative = 74
     batch_size: Size = 12
     window: Annotated[int, Field(ge=8, le=1000)] = 40
     dropout: Share = 0
@@ -25,12 +25,14 @@ class ListenerSettings(FramewiseSettings):
     word_unit_weight: NonNegative = 0.15
     word_weight: NonNegative = 0.15
     whole_word_weight: NonNegative = 1
+    splice: Share = 0.85
+    reorder: Share = 0.5
     speed: Share = 0.05
     # The speech's level over the noise's is drawn from between these.
     least_snr: Decibels = -10
     most_snr: Decibels = 12
     # The shares of clips that are: free of noise; silent for a while, as when the sound drops out.
-    clean: Share = 0.15
+    clean: Share = 0.25
     dropped: Share = 0.08
 
 
