@@ -7,7 +7,7 @@ import jiwer
 import numpy as np
 
 from common import enter_project, row, videos_of
-from lipscribe import Reader, layout
+from lipscribe import Reader
 from lipscribe.video.crop import Crop
 from lipscribe.video.picture import FRAME_RATE
 from lipscribe.video.sound import SAMPLE_RATE, sound
@@ -120,7 +120,7 @@ def all_cases(reader, videos, voices):
 
 if __name__ == "__main__":
     arguments = enter_project(
-        __doc__, voices=Path(), part="test", speaker="s1", model=layout.READER
+        __doc__, voices=Path(), part="test", speaker="s1", model="models/reader"
     )
     reader = Reader.load(arguments.model)
     videos = videos_of(*arguments.part.split(","), speaker=arguments.speaker)

@@ -25,6 +25,9 @@ def own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("HF_HOME", os.environ.get("HF_HOME", str(Path.home() / ".cache/huggingface")))
         patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        # No test downloads the face models; `real_data` names its copies.
+        for variable in ("LIPSCRIBE_YUNET", "LIPSCRIBE_LANDMARKER"):
+            patch.setenv(variable, "absent")
         yield
 
 

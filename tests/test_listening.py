@@ -5,12 +5,13 @@ import shutil
 import wave
 
 import av
+import mlflow
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import read, run
+from helpers import client, read, run, runs
 from lipscribe import LipscribeError, Reader
 from lipscribe.corpora import demo
 from lipscribe.phonetics.phonemes import UNITS
@@ -98,6 +99,17 @@ def test_the_report_has_word_error_against_noise(trained):
     assert noise["clean"]["both"] < noise["clean"]["lips"]
     assert noise["clean"]["sound"] < noise["-15 dB"]["sound"]
     assert (trained / "reports/figures/word_error_in_noise.png").exists()
+
+
+@pytest.mark.slow
+def test_the_listener_is_swept_and_its_winner_served(project):
+    options = ("--trials", "2", "--set", "listener.steps=20")
+    run(project, "lipscribe", "sweep", "experiments/listener.yaml", *options)
+    assert len(runs(project, "metrics.`val/noisy_wer` > 0")) >= 2
+    logged = client(project).search_logged_models(["0"], "name = 'listener'")[0]
+    served = mlflow.pyfunc.load_model(logged.artifact_location)
+    chances = served.predict(np.zeros((9, 4, 40), np.float32))
+    assert list(chances.columns) == list(UNITS) and np.allclose(chances.sum(axis=1), 1)
 
 
 @given(st.integers(0, 999), st.integers(-3, 20), st.integers(1, 9))

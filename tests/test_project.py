@@ -102,6 +102,15 @@ def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     assert "top3" in run(project, "dvc", "exp", "show", "--csv", "--only-changed").stdout
 
 
+def test_a_project_from_before_the_listener_gets_its_stages_and_keeps_its_settings(tmp_path):
+    init_project(tmp_path)
+    current, params = (tmp_path / "dvc.yaml").read_text(), (tmp_path / "params.yaml").read_text()
+    (tmp_path / "dvc.yaml").write_text("vars:\n  - format: 2\n")
+    assert init_project(tmp_path).old_pipeline.read_text().endswith("format: 2\n")
+    assert (tmp_path / "dvc.yaml").read_text() == current
+    assert (tmp_path / "params.yaml").read_text() == params
+
+
 @pytest.mark.slow
 def test_a_project_of_the_first_release_is_upgraded_whole(tmp_path, examples):
     (code := tmp_path / "code").mkdir()

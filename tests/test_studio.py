@@ -22,8 +22,7 @@ def client_of(folder, model=None):
 
 
 @pytest.fixture
-def studio(own_project, reader, monkeypatch):
-    monkeypatch.setenv("LIPSCRIBE_LANDMARKER", "absent.task")
+def studio(own_project, reader):
     (own_project / "language/phrases.txt").write_text("# Mine\nHello there\n<b>good</b> day")
     return client_of(own_project, reader.folder)
 

@@ -7,7 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 
 from lipscribe import layout
-from lipscribe.errors import LipscribeError
 from lipscribe.reading import model_folder
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.taught.folder import prepare
@@ -20,6 +19,8 @@ from lipscribe.video.regions import REGIONS
 
 # Seconds for which a request waits for the teaching. After that the page asks again.
 _PATIENCE = 3.0
+# Seconds until a teaching that failed, as for want of a download, is tried again.
+_RETRY = 30.0
 
 
 @lru_cache(maxsize=2)
@@ -38,6 +39,7 @@ class Models:
         self._workspace, self._is_named = workspace, named is not None
         self._trained = model_folder.named(named) if named else workspace.project / layout.READER
         self._teacher, self._asked = ThreadPoolExecutor(1), list[Take]()
+        self._asked_at = 0.0
         self._lesson: Future[Lesson | None] = self._teacher.submit(lambda: None)
         if named:
             Reader.load(named)  # A wrong name is best told where it was typed.
@@ -80,8 +82,9 @@ class Models:
         """Teach these, unless that is done or under way."""
         workspace = self._workspace
         with workspace.lock:
-            if takes != self._asked:
-                self._asked = takes
+            has_failed = self._lesson.done() and self._lesson.exception() is not None
+            if takes != self._asked or (has_failed and time.monotonic() > self._asked_at + _RETRY):
+                self._asked, self._asked_at = takes, time.monotonic()
                 self._lesson = self._teacher.submit(
                     _teach, takes, workspace.takes, workspace.taught
                 )
@@ -92,11 +95,7 @@ class Models:
         return not self._lesson.done()
 
     def lesson(self) -> Lesson | None:
-        try:
-            return None if self.is_teaching else self._lesson.result()
-        except (LipscribeError, OSError):
-            self._asked = []  # So that it is tried again.
-            raise
+        return None if self.is_teaching else self._lesson.result()
 
 
 def _learn(take: Take, model: Path) -> None:

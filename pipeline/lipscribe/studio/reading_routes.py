@@ -29,7 +29,7 @@ def reading_routes(studio: Studio) -> APIRouter:
 
     @routes.post("/transcribe")
     async def transcribe(
-        request: Request, name: str, face: int | None = None, sound: bool = False
+        request: Request, name: str = "video", face: int | None = None, sound: bool = False
     ) -> dict[str, Any]:
         reader = await run_in_threadpool(studio.models.reader)
         if reader is None:
