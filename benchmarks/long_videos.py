@@ -62,7 +62,7 @@ if __name__ == "__main__":
         write_settings(project, {"split.by": "utterance", "split.val": "val", "split.test": "test"})
         shutil.copy(layout.READER / "grammar.jsgf", project / layout.LANGUAGE)
         (project / layout.PRONUNCIATIONS).write_text("a EY\nz Z EH D\nz Z IY\n")
-        stages = ("prepare", "align", "crop", "extract_clips", "split")
+        stages = ("prepare", "crop", "align", "extract_clips", "split")
         costs = {name: measure("lipscribe", "stage", name, cwd=folder) for name in stages}
         for name in ("align", "crop"):
             kept = read_json(folder / f"reports/{name}.json")["kept"]

@@ -28,7 +28,7 @@ def test_each_cue_is_an_utterance_and_neighbours_stay_apart(examples, tmp_path):
     (folder / "short.phn").write_text("0 160000 aa")
     init_project(project := tmp_path / "project", None, folder.parent)
     configure(project, crop__detector="haar")
-    for stage in (prepare, align, crop, extract_clips, split):
+    for stage in (prepare, crop, align, extract_clips, split):
         stage.run(settings_of(project))
 
     skipped = read(project / "reports/crop.json")["skipped"]

@@ -113,5 +113,5 @@ def test_data_models_and_runs_reach_a_clone_through_a_remote(project, examples, 
         "--set",
         "train.epochs=1",
     )
-    assert len(runs(clone)) == 5
+    assert len(runs(clone)) == 6
     assert all(found.info.artifact_uri.startswith(clone.as_uri()) for found in runs(clone))

@@ -12,6 +12,7 @@ from helpers import (
     client,
     code_in,
     configure,
+    frames_of,
     read,
     run,
     running,
@@ -20,12 +21,13 @@ from helpers import (
     settings_of,
     stages_run,
     wait_for,
+    write_video,
 )
 from lipscribe import Project, Reader
 from lipscribe.corpora.labels import read_textgrid
 from lipscribe.corpora.manifest import read_manifest
 from lipscribe.files import digest
-from lipscribe.provenance import read_trained_on
+from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.stages import evaluate
 from lipscribe.tracking.store import open_store
 
@@ -84,9 +86,10 @@ def test_each_logged_model_has_its_own_scores_is_logged_once_and_loads_as_it_say
     project, examples
 ):
     evaluate.run(settings_of(project))
-    stcnn, reader = sorted(
-        client(project).search_logged_models(["0"]), key=lambda m: m.name != "stcnn"
+    listener, reader, stcnn = sorted(
+        client(project).search_logged_models(["0"]), key=lambda model: model.name
     )
+    assert {m.key for m in listener.metrics} == {"test/listener/wer", "test/listener/noisy_wer"}
     assert {metric.key for metric in reader.metrics} == {
         "test/wer",
         "test/best_guess_wer",
@@ -95,13 +98,14 @@ def test_each_logged_model_has_its_own_scores_is_logged_once_and_loads_as_it_say
     assert "test/top1" in {metric.key for metric in stcnn.metrics}
     assert "members" in reader.params and "members" not in stcnn.params
     shutil.copy(examples[0].video, project / "talk.mp4")
-    texts = [model.tags["mlflow.note.content"] for model in (stcnn, reader)]
+    texts = [model.tags["mlflow.note.content"] for model in (stcnn, listener, reader)]
     snippets = [
         code_in(text, "python")[0] for text in (*texts, (ROOT / "docs/sweeps.md").read_text())
     ]
     printed = run(project, "python", "-c", "\nprint('----')\n".join(snippets)).stdout.split("----")
     assert printed[0].split()[1] in read(project / "data/clips/classes.json")
-    assert examples[0].text in printed[1] and examples[0].text in printed[2]
+    assert "SIL" in printed[1]
+    assert examples[0].text in printed[2] and examples[0].text in printed[3]
 
 
 def test_mlflow_serves_the_reader(trained, examples, tmp_path):
@@ -151,26 +155,26 @@ def test_silent_videos_with_transcripts_adapt_a_model_and_train_a_neural_languag
     (tmp_path / "videos/me").mkdir(parents=True)
     for video in sorted((trained / "data/fetched/demo/face1").glob("*.mp4")):
         words = [span.label for span in read_textgrid(video.with_suffix(".TextGrid")).words]
-        copy = shutil.copy(video, tmp_path / "videos/me")
-        Path(copy).with_suffix(".txt").write_text(" ".join(words).title() + ".")
+        silent = write_video(tmp_path / "videos/me" / video.name, frames_of(video))
+        silent.with_suffix(".txt").write_text(" ".join(words).title() + ".")
+    start = shutil.copytree(reader.folder, tmp_path / "start")
+    write_trained_on(start, map(digest, sorted(tmp_path.glob("videos/me/*.mp4"))[:12]))
     run(tmp_path, "lipscribe", "init", "mine", "--root", "videos")
-    before, project = digest(reader.folder, tmp_path / "videos"), tmp_path / "mine"
-    configure(
-        project, crop__detector="haar", reader__start_from=str(reader.folder), reader__steps=50
-    )
+    before, project = digest(start, tmp_path / "videos"), tmp_path / "mine"
+    configure(project, crop__detector="haar", reader__start_from=str(start), reader__steps=50)
     configure(project, language__neural=True)
     (project / "language/text.txt").write_text("\n".join(example.text for example in examples))
     run(project, "dvc", "repro")
     assert "stcnn" not in read(project / "reports/metrics.json")
     adapted = Reader.load(project / "models/reader")
-    assert adapted.info.units.topology == "ctc" and (adapted.folder / "neural.safetensors").exists()
+    assert not adapted.can_listen and (adapted.folder / "neural.safetensors").exists()
     assert adapted.transcribe(examples[0].video, best_guess=True).text == examples[0].text
     manifest = read_manifest(project / "data/manifest.jsonl")
     split = read(project / "data/split.json")
-    seen = {video.id for video in manifest if video.digest in read_trained_on(reader.folder)}
+    seen = {video.id for video in manifest if video.digest in read_trained_on(start)}
     assert len(seen) > 10 and seen <= set(split["train"])
-    assert read_trained_on(adapted.folder) >= read_trained_on(reader.folder)
-    assert digest(reader.folder, tmp_path / "videos") == before
+    assert read_trained_on(adapted.folder) >= read_trained_on(start)
+    assert digest(start, tmp_path / "videos") == before
 
 
 def test_a_termination_during_training_is_an_error_that_says_so(project):

@@ -42,7 +42,7 @@ def test_no_command_asks_for_anything_or_leaves_an_identifier(project, examples,
         ):
             read = browser.post(f"{studio}/api/transcribe", content=examples[0].video.read_bytes())
             started = time.monotonic()
-            assert read.json()["txt"].strip() == examples[0].text
+            assert read.json()["cues"][0][2] == examples[0].text
             with serving(project, "lipscribe", "dashboard", "--no-browser", **bare) as dashboard:
                 assert browser.get(dashboard).status_code == 200
                 run(project, "lipscribe", "transcribe", examples[0].video, **bare)

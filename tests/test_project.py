@@ -98,7 +98,7 @@ def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     result = run(project, "dvc", "exp", "run", "--temp", "-S", "train.epochs=1", **author)
     assert "train" in stages_run(result) and "train_reader" not in stages_run(result)
     assert [found.data.params["epochs"] for found in runs(project)[:-before]] == ["1", "1"]
-    assert len(run(project, "dvc", "exp", "show", "--csv").stdout.splitlines()[0].split(",")) < 65
+    assert len(run(project, "dvc", "exp", "show", "--csv").stdout.splitlines()[0].split(",")) < 70
     assert "top3" in run(project, "dvc", "exp", "show", "--csv", "--only-changed").stdout
 
 

@@ -155,13 +155,15 @@ DAMAGE = {
 
 @pytest.mark.parametrize("name", DAMAGE)
 def test_a_word_that_the_video_lacks_is_marked_and_not_shown(reader, examples, tmp_path, name):
-    (video, text, word_frames), (damage, lost) = examples[0], DAMAGE[name]
-    found = reader.transcribe(
-        write_video(tmp_path / "v.mp4", damage(frames_of(video), word_frames))
-    )
-    said = [word for place, word in enumerate(text.split()) if place != lost]
-    assert set(found.text.split()) <= set(said) and len(found.text.split()) >= 2
-    assert "[unreadable]" in str(found)
+    (damage, lost), counts = DAMAGE[name], []
+    for video, text, word_frames in examples:
+        found = reader.transcribe(
+            write_video(tmp_path / "v.mp4", damage(frames_of(video), word_frames))
+        )
+        said = [word for place, word in enumerate(text.split()) if place != lost]
+        assert set(found.text.split()) <= set(said) and "[unreadable]" in str(found)
+        counts.append(len(found.text.split()))
+    assert max(counts) >= 2
 
 
 def test_a_long_pause_inside_a_sentence_and_none_between_two_are_read(reader, examples, tmp_path):

@@ -98,11 +98,11 @@ class Reader(ABC):
             raise LipscribeError(
                 f"{start:g} to {end:g} s is no part of a video. Start before the end."
             )
-        path, cropper, heard = Path(video), self.cropper(face), None
+        path, heard = Path(video), None
         if sound and has_sound_track(path):
             self.require_listener()
             heard = Spectrogram(sound_pieces(path))
-        stream = self.stream(best_guess=best_guess, sound=heard)
+        cropper, stream = self.cropper(face), self.stream(best_guess=best_guess, sound=heard)
         segments = list(stream.read(cropper.crops(path, threads, start, end)))
         unread = [(round(a, 2), round(b, 2)) for a, b in cropper.follower.unread if b - a > BRIDGE]
         return Transcript(str(video), segments, cropper.follower.most_faces, unread)

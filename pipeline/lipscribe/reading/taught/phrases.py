@@ -19,6 +19,8 @@ _NEAREST_TAKES, _WORD_FRAMES, _JOINING = 3, 4, 1.0
 # A stretch as long as a short word that fits this badly is a word that only one side has.
 _USUAL_GAP, _MOST_GAP = 0.8, 0.95
 _LEAST_LEAD, _LEAST_SCORE = 0.02, 0.05
+# With fewer phrases, the nearest rival is far off by chance, and a lead over it says less.
+_ENOUGH_RIVALS, _SHORT_LIST = 10, 0.8
 # How far under its limit an opening must cost, to be waited for.
 _OPENING_LEAD = 0.06
 
@@ -92,6 +94,7 @@ class Phrases:
         lead = min([UNRELATED, *costs[others[:1]]]) - costs[best]
         limit = self.phrases[best].limit
         score = 9 * lead + 9 * (limit - costs[best]) + 12 * ((_USUAL_GAP + limit) / 2 - gap)
+        score -= _SHORT_LIST * np.log(_ENOUGH_RIVALS / len(self.phrases)).clip(0, 1)
         odds = np.exp((costs[best] - costs[order]) / (_SOFTNESS / 2))
         return Match(
             said,
