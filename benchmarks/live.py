@@ -14,6 +14,7 @@ from websockets.sync.client import connect
 
 from common import enter_project, row, videos_of
 from lipscribe import Reader, layout
+from lipscribe.reading.transcript import UNREADABLE
 from lipscribe.studio.camera import HEADER
 from lipscribe.video.decode import pictures
 
@@ -68,6 +69,7 @@ if __name__ == "__main__":
         "answer to a frame, first and last tenth",
         *(f"{statistics.mean(w):.1f} ms" for w in (waits[:tenth], waits[-tenth:])),
     )
+    row("the slowest answer", f"{max(waits):.0f} ms", "")
     row(
         "memory, after a tenth and at the end",
         f"{memory[len(memory) // 10]:.0f} MB",
@@ -76,9 +78,9 @@ if __name__ == "__main__":
     row("cores used by the server", f"{cores:.2f}", "")
     read, delays = [[] for _ in began], []
     for when, segment in captions:
-        if segment["sure"]:
+        if words := segment["text"].replace(UNREADABLE, "").split():
             lap = laps[round((segment["start"] + segment["end"]) / 2 * 25)]
-            read[lap].append(segment["text"])
+            read[lap] += words
             delays.append(when - began[lap] - videos[lap % len(videos)].word_times[-1].end)
     row(
         "final caption after the last word: median, 95th percentile",

@@ -48,6 +48,7 @@ def test_each_cue_is_an_utterance_and_neighbours_stay_apart(examples, tmp_path):
     for one, other in itertools.combinations(parts, 2):
         assert abs(one[:, None] - other).min() > 1
 
+    (folder / "short.mp4").unlink()
     (folder / "talk.en.vtt").write_text(subtitles(cues[:10], "vtt"))
     run(project, "dvc", "repro", "crop")
     assert read(project / "reports/crop.json")["reused"] == 10

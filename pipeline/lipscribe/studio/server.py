@@ -57,6 +57,8 @@ def serve_studio(project: Project, port: int, model: Path | None, browser: bool)
         raise LipscribeError(
             f"port {port}: {error.strerror}. Choose another with --port."
         ) from None
+    # Or the small answer to a frame can wait 40 ms for the next frame's acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     use_one_thread_per_task()
     app = create_app(project, port, model)
     url = f"http://127.0.0.1:{port}"
