@@ -11,10 +11,11 @@ import pytest
 
 from helpers import configure, read, run, runs, serving, settings_of
 from lipscribe.data.dataset import Dataset
+from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.stcnn import scoring, training
 from lipscribe.tracking.runs import tracked
 from lipscribe.tracking.store import open_store
-from lipscribe.training.weights import WEIGHTS, load_weights
+from lipscribe.training.weights import load_weights
 
 POSTGRES = os.environ.get("LIPSCRIBE_TEST_POSTGRES")
 

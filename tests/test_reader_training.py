@@ -12,6 +12,7 @@ from lipscribe.data.tables import Tables, write_tables
 from lipscribe.data.utterances import Utterance
 from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.phonetics.spans import Span
+from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.reader import training
 from lipscribe.recipes.reader.batches import SentenceBatch
 from lipscribe.recipes.reader.labels import HIDDEN, UNLABELLED
@@ -23,7 +24,7 @@ from lipscribe.recipes.reader.settings import ReaderSettings
 from lipscribe.recipes.reader.splicing import Splicer, follow
 from lipscribe.training.hardware import accelerator_for
 from lipscribe.training.muon import Muon
-from lipscribe.training.weights import WEIGHTS, load_weights
+from lipscribe.training.weights import load_weights
 from lipscribe.video.picture import FRAME_RATE
 
 

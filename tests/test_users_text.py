@@ -10,7 +10,7 @@ from praatio import textgrid
 
 from lipscribe import LipscribeError, Reader
 from lipscribe.corpora.cues import read_cues
-from lipscribe.corpora.labels import phoneme_spans, read_table, read_textgrid, read_transcript
+from lipscribe.corpora.labels import phoneme_spans, read_table, read_textgrid, transcript_text
 from lipscribe.corpora.vidtimit import read_prompts
 from lipscribe.language.ngram import read_ngram
 from lipscribe.language.phrases import phrases_in, read_phrases
@@ -18,7 +18,11 @@ from lipscribe.language.sources import Language
 from lipscribe.phonetics.dictionary import guesses, look_up, read_lexicon
 from lipscribe.phonetics.guessing import can_guess
 from lipscribe.phonetics.spans import Span
-from lipscribe.phonetics.spelling import spoken_forms, spoken_words
+from lipscribe.phonetics.spelling import spoken_forms, spoken_words, transcript_choices, usual_words
+
+
+def read_transcript(path):
+    return usual_words(transcript_choices(transcript_text(path)))
 
 
 @pytest.fixture(params=["plain", "windows", "old mac"])

@@ -16,8 +16,6 @@ from lipscribe.phonetics.phonemes import SILENCE, parse_label
 from lipscribe.phonetics.spans import Span
 from lipscribe.phonetics.spelling import (
     spoken_words,
-    transcript_choices,
-    usual_words,
     without_notes,
 )
 
@@ -37,10 +35,6 @@ def transcript_text(path: Path) -> str:
     if of_lrs := re.match(r"(?is)text:([^\n]*)(\n+(conf|ref):.*)?$", text):
         return of_lrs[1].strip()
     return re.sub(r"^0 \d{4,} ", "", text)  # TIMIT's first and last sample.
-
-
-def read_transcript(path: Path) -> list[str]:
-    return usual_words(transcript_choices(transcript_text(path)))
 
 
 def read_table(path: Path, rate: int = TIMIT_RATE) -> list[Span]:

@@ -10,12 +10,13 @@ from optuna.trial import FrozenTrial, TrialState
 
 from lipscribe.data.dataset import Dataset
 from lipscribe.errors import LipscribeError
+from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.settings import Settings
 from lipscribe.sweeps.study_file import Study
 from lipscribe.tracking.runs import Pruned, Run, describe_data, run_params, tracked
 from lipscribe.tracking.store import Store
 from lipscribe.training.trainer import Figures
-from lipscribe.training.weights import WEIGHTS, load_weights, save_weights
+from lipscribe.training.weights import load_weights, save_weights
 
 PARENT = "mlflow.parentRunId"
 

@@ -9,7 +9,7 @@ import torch
 from safetensors.torch import load_file, save
 from torch import Tensor, nn
 
-WEIGHTS, HISTORY = "weights.safetensors", "history.json"
+HISTORY = "history.json"
 Network = TypeVar("Network", bound=nn.Module)
 
 

@@ -51,10 +51,8 @@ class _Heard:
     def __init__(self, data: Dataset, part: Part) -> None:
         sounds = sounds_of(data)
         numbers = (heard_in(data, sounds, part) & data.tables.videos["has_words"]).nonzero()[0]
-        numbers, self._noise = (
-            numbers[:: len(numbers) // _MOST_VIDEOS + 1],
-            Noise(data, sounds, "val"),
-        )
+        numbers = numbers[:: len(numbers) // _MOST_VIDEOS + 1]
+        self._noise = Noise(data, sounds, "val")
         self.videos = [data.tables.utterances[number] for number in numbers]
         self._samples = [samples_of(data, sounds, number) for number in numbers]
 

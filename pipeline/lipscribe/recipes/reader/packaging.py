@@ -15,7 +15,7 @@ from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
 from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.calibration import Calibration
-from lipscribe.reading.model_folder import ModelInfo, write_info
+from lipscribe.reading.model_folder import WEIGHTS, ModelInfo, write_info
 from lipscribe.reading.trained import TrainedReader
 from lipscribe.recipes.reader.calibration import calibrate, usual_frames
 from lipscribe.recipes.reader.language import write_corpus_language, write_language
@@ -25,7 +25,7 @@ from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.settings import ReaderSettings
 from lipscribe.recipes.reader.starting import starting_model
 from lipscribe.settings import Settings
-from lipscribe.training.weights import WEIGHTS, save_weights, to_onnx
+from lipscribe.training.weights import save_weights, to_onnx
 
 _CARD = """# lipscribe reader
 

@@ -59,10 +59,8 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
     start = starting_model(data, settings)
     if start is None:
         word_units, words = frequent_words(data)
-        size, own = (
-            (chosen.channels, chosen.hidden, chosen.members),
-            (chosen.network, chosen.options),
-        )
+        size = chosen.channels, chosen.hidden, chosen.members
+        own = chosen.network, chosen.options
         return SentenceReader(ReaderShape(*size, word_units, words, *own), chosen, project)
     info = read_info(start)
     if not _fits(info, data):
@@ -70,10 +68,8 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
             f"{start}: was trained on other crops. Set crop.region to the one it "
             f"used, and crop.detector to {info.detector}."
         )
-    old, (word_units, words) = (
-        ReaderShape(**info.shape),
-        frequent_words(with_lip_times(data, start)),
-    )
+    old = ReaderShape(**info.shape)
+    word_units, words = frequent_words(with_lip_times(data, start))
     shape = old._replace(
         members=chosen.members if start == BASE else old.members,
         word_units=list(dict.fromkeys(old.word_units + word_units)),

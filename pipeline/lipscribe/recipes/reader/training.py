@@ -8,6 +8,7 @@ import torch
 
 from lipscribe.data.dataset import Dataset
 from lipscribe.files import digest
+from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.module import ReaderModule
 from lipscribe.recipes.reader.settings import RECIPE, ReaderSettings
@@ -15,7 +16,6 @@ from lipscribe.recipes.reader.starting import build, novelty, starting_model
 from lipscribe.settings import Settings
 from lipscribe.training.hardware import side_by_side
 from lipscribe.training.trainer import OnEpoch, Trained, fit
-from lipscribe.training.weights import WEIGHTS
 
 _MOST_EPOCHS, _SHORTEST_EPOCH = 9, 25
 _FULL_ADAPTING_RATE = 0.7
