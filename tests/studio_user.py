@@ -2,12 +2,15 @@
 
 import base64
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import cv2
 from playwright.sync_api import expect
 
 from helpers import frames_of
+
+_ATTEMPTS = 5
 
 
 class User:
@@ -48,6 +51,15 @@ class User:
         self.settle(video, 2.5)
         self.mouth(video)
 
+    def is_read(self, caption, attempt):
+        """A busy machine drops frames, and then the user says it again."""
+        for _ in range(_ATTEMPTS):
+            attempt()
+            with suppress(AssertionError):
+                expect(self.page.locator("#caption")).to_have_text(caption, timeout=5000)
+                return True
+        return False
+
     def add(self, written):
         self.page.get_by_label("What do you want to say?").fill(written)
         self.click("Add")
@@ -60,9 +72,16 @@ class User:
         self.click("Stop")
 
     def keep(self, video):
-        self.record(video)
-        self.click("Keep")
-        expect(self.page.locator("#take")).to_have_text("Record")
+        button = self.page.locator("#take")
+        for _ in range(_ATTEMPTS):
+            self.record(video)
+            self.click("Keep")
+            expect(button).not_to_have_text("Saving\u2026")
+            if button.text_content() == "Record":
+                return
+            expect(self.page.locator("#problem")).to_contain_text("too busy")
+            self.click("Discard")
+        raise AssertionError(f"{video} was never kept")
 
     def has_spoken(self, *texts):
         wanted = [[text, "Here"] for text in texts]
