@@ -18,9 +18,14 @@ class User:
         self.page, self.face, self.rate = browser.new_page(), face, rate
         self.requests, self.errors = [], []
         self.page.on("request", lambda request: self.requests.append(request.url))
-        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.page.on("pageerror", self._note)
         self.page.add_init_script(path=Path(__file__).with_name("studio_stand_ins.js"))
         self.open(url)
+
+    def _note(self, error):
+        # Firefox counts a socket that is closed, as on a change of tab, among a page's errors.
+        if "ws://" not in error.message:
+            self.errors.append(error)
 
     def open(self, url):
         self.page.goto(url)

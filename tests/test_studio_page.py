@@ -57,6 +57,7 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
         )
         assert user.has_spoken(PHRASES["have a good time"])
         assert all(request.removeprefix("blob:").startswith(url) for request in user.requests)
+        assert user.errors == []
     assert len(videos_under(tmp_path)) == 15
     with serving(tmp_path, *STUDIO) as url:
         user.open(url)
@@ -69,7 +70,7 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
         assert user.has_spoken("I love this game")
         user.click("Clear")
         expect(user.page.locator("#transcript li")).to_have_count(0)
-    assert user.errors == []
+        assert user.errors == []
 
 
 @pytest.mark.slow
