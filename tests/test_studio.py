@@ -113,6 +113,20 @@ def test_a_deleted_take_is_gone_once_the_studio_stops(studio, own_project, examp
     assert examples[0].video.read_bytes() not in kept
 
 
+def test_deleting_a_take_spares_another_video_of_the_same_name(own_project, examples):
+    (folder := own_project / "recordings/me").mkdir()
+    for name, example in zip(("a.mp4", "a.mov"), examples, strict=False):
+        (folder / name).write_bytes(example.video.read_bytes())
+    (folder / "a.txt").write_text("Hello")
+    studio = client_of(own_project)
+    first, second = studio.get("/api/state").json()["phrases"][0]["takes"]
+    assert counts(studio.post("/api/takes/delete", json={"take": first["id"]}).json()) == {
+        "Hello": 1
+    }
+    studio.post("/api/takes/delete", json={"take": second["id"]})
+    assert list(folder.iterdir()) == []
+
+
 def test_in_someones_repository_nothing_of_the_users_can_be_committed(tmp_path, miracl):
     run(tmp_path, "git", "init")
     assert counts(keep(client_of(tmp_path), miracl("previous", 1), "Pills", 0.6)) == {"Pills": 1}

@@ -8,10 +8,11 @@ from uuid import uuid4
 from lipscribe.corpora.sidecars import by_name, name_of
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest_of, visible_entries
-from lipscribe.studio.journal import Journal
+from lipscribe.studio.journal import Change, Journal
 from lipscribe.studio.phrase_lists import PhraseLists
 from lipscribe.studio.workspace import Workspace, private_folder
 from lipscribe.teaching import Lesson, Take, takes_in, text_of
+from lipscribe.video.decode import is_video
 
 READY_TAKES, MOST_LETTERS = 3, 200
 
@@ -35,9 +36,20 @@ def _takes_under(folder: Path) -> list[Take]:
     return [take for take in found if not take.span and take.video.is_file()]
 
 
-def _labels_of(video: Path) -> list[Path]:
+def _named_like(video: Path) -> list[Path]:
     beside = by_name(visible_entries(video.parent))[name_of(video).lower()]
-    return [file for files in beside.values() for file in files if file != video and file.is_file()]
+    return [file for files in beside.values() for file in files if file != video]
+
+
+def _labels_of(video: Path) -> list[Path]:
+    return [file for file in _named_like(video) if file.is_file() and not is_video(file)]
+
+
+def _remove_take(change: Change, video: Path) -> None:
+    """Its labels stay if another video has the same name."""
+    is_shared = any(map(is_video, _named_like(video)))
+    for file in (video, *([] if is_shared else _labels_of(video))):
+        change.remove(file)
 
 
 class Library:
@@ -101,8 +113,7 @@ class Library:
         with self.journal.change(f"Deleted \u201c{written}\u201d") as change:
             for take in self.takes():
                 if text_of(take.written) == text_of(written):
-                    for file in (take.video, *_labels_of(take.video)):
-                        change.remove(file)
+                    _remove_take(change, take.video)
             self.lists.replace(change, text_of(written), None)
 
     def add_take(self, video: Path, typed: str) -> None:
@@ -121,5 +132,4 @@ class Library:
         take = self.take(wanted)
         with self.journal.change(f"Deleted a take of \u201c{take.written}\u201d") as change:
             self.lists.replace(change, None, take.written)
-            for file in (take.video, *_labels_of(take.video)):
-                change.remove(file)
+            _remove_take(change, take.video)
