@@ -39,7 +39,8 @@ def covered(reader, frames, first, end):
 
 def recompressed(video, target, crf):
     with av.open(str(video)) as source, av.open(str(target), "w") as copy:
-        size = {"width": source.streams.video[0].width, "height": source.streams.video[0].height}
+        decoder = source.streams.video[0].codec_context
+        size = {"width": decoder.width, "height": decoder.height}
         stream = copy.add_stream(
             "h264", FRAME_RATE, {"crf": str(crf), "preset": "veryfast"}, **size
         )

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipscribe.corpora.demo_voice import AAC_OPTIONS
 from lipscribe.video.sound import SAMPLE_RATE, loudness, sound, sound_windows
 
 
@@ -21,12 +22,11 @@ def write_sound(
 ):
     """Each track is a list of channels. The last is the default one."""
     with av.open(str(path), "w", **options) as media:
-        streams = [
-            media.add_stream(codec, rate, layout=["mono", "stereo"][len(t) - 1]) for t in tracks
-        ]
+        layouts = [["mono", "stereo"][len(track) - 1] for track in tracks]
+        streams = [media.add_stream(codec, rate, AAC_OPTIONS, layout=own) for own in layouts]
         streams[-1].disposition = av.stream.Disposition.default
-        for stream, track in zip(streams, tracks, strict=True):
-            frame = av.AudioFrame.from_ndarray(np.stack(track), "fltp", stream.layout.name)
+        for stream, track, layout in zip(streams, tracks, layouts, strict=True):
+            frame = av.AudioFrame.from_ndarray(np.stack(track), "fltp", layout)
             frame.sample_rate, frame.pts = rate, round(start * rate)
             packets = [*stream.encode(frame), *stream.encode(None)]
             media.mux([packet for packet in packets if keep(packet.pts * packet.time_base)])

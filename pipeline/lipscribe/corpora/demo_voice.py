@@ -10,6 +10,8 @@ from lipscribe.video.sound import SAMPLE_RATE
 
 _VOICELESS = frozenset("P T K F TH S SH CH HH".split())
 _LEVEL, _HISS, _BANDWIDTH = 4000, 30, 90
+# The default coder of FFmpeg 9.1 can loop for ever on quiet sound at 16 kHz.
+AAC_OPTIONS = {"aac_coder": "twoloop"}
 
 
 def _said(phoneme: str, samples: int, pitch: float, rng: np.random.Generator) -> NDArray:
@@ -31,7 +33,7 @@ def add_voice(media: OutputContainer, phonemes: list[Span], end: float, pitch: f
     for label, *times in phonemes:
         first, last = (round(time * SAMPLE_RATE) for time in times)
         samples[first:last] += _said(label, last - first, pitch, rng)
-    stream = media.add_stream("aac", SAMPLE_RATE, layout="mono")
+    stream = media.add_stream("aac", SAMPLE_RATE, AAC_OPTIONS, layout="mono")
     frame = av.AudioFrame.from_ndarray(samples.astype(np.int16)[None], "s16", "mono")
     frame.sample_rate, frame.pts = SAMPLE_RATE, 0
     media.mux([*stream.encode(frame), *stream.encode()])

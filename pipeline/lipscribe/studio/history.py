@@ -33,7 +33,8 @@ def write_clip(path: Path, stills: Sequence[Still]) -> None:
         for number, still in enumerate(stills):
             pixels = np.asarray(cv2.imdecode(still.jpeg, cv2.IMREAD_GRAYSCALE), np.uint8)
             if not number:
-                stream.height, stream.width = (side // 2 * 2 for side in pixels.shape)
+                encoder = stream.codec_context
+                encoder.height, encoder.width = (side // 2 * 2 for side in pixels.shape)
             frame = av.VideoFrame.from_ndarray(pixels, "gray")
             frame.pts = round(1000 * (still.time - stills[0].time))
             media.mux(stream.encode(frame))

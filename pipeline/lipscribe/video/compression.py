@@ -19,7 +19,7 @@ def compressed(frames: Grey, crf: int) -> Grey:
     encoder.height, encoder.width = frames.shape[1:]
     encoder.pix_fmt, encoder.time_base = "gray", Fraction(1, FRAME_RATE)
     decoder.thread_count = 1
-    encoder.options = REPEATABLE_H264 | {"crf": str(crf)}
+    encoder.options.update(REPEATABLE_H264, crf=str(crf))
     packets = []
     for number, image in enumerate(frames):
         frame = av.VideoFrame.from_ndarray(np.array(image), "gray")

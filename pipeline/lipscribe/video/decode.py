@@ -72,8 +72,9 @@ def _file_pictures(path: Path, threads: int, start: Seconds) -> Iterator[Picture
         if stream is None or stream.codec_context is None:
             raise LipscribeError(f"{path}: holds no picture that can be decoded. Give a video.")
         length, clock = stated_seconds(media), Clock(media)
-        _check_limits(path, stream.width, stream.height, length or 0)
-        stream.thread_type, stream.thread_count = "AUTO", threads
+        decoder = stream.codec_context
+        _check_limits(path, decoder.width, decoder.height, length or 0)
+        decoder.thread_type, decoder.thread_count = "AUTO", threads
         aspect = float(stream.sample_aspect_ratio or 1)
         period = 1 / float(stream.guessed_rate or FRAME_RATE)
         if start and length and not may_jump(media):
@@ -114,7 +115,7 @@ def _folder_pictures(folder: Path) -> Iterator[Picture]:
     for index, file in enumerate(files):
         with opened(file, _IMAGES) as media:
             stream = media.streams.video[0]
-            _check_limits(file, stream.width, stream.height, 0)
+            _check_limits(file, stream.codec_context.width, stream.codec_context.height, 0)
             for frame in frames_in(media, stream):
                 turns, mirrored = _orientation(frame)
                 yield Picture(luma(frame), index / FRAME_RATE, turns, mirrored=mirrored)

@@ -19,8 +19,6 @@ MAX_TRAINING_SECONDS = 120
 _CONTAINERS = (
     "mov,matroska,avi,mpeg,mpegts,mpegvideo,flv,ogg,asf,dv,mxf,gif,wav,mp3,flac,aac,nistsphere"
 )
-# PyAV 19 decodes any metadata by itself; 18, the last for Python 3.11, must be told to.
-_ANY_METADATA: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__ < "19" else {}
 _DISCONTINUOUS: Any = av.format.Flags.ts_discont.value
 # As in FFmpeg: a broadcast stream's clock that moves further than this was reset.
 _JUMP: Seconds = 10.0
@@ -36,7 +34,7 @@ def opened(path: Path, formats: str = _CONTAINERS) -> Iterator[InputContainer]:
         with open(os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0)), "rb") as file:
             if not file.peek(1):
                 raise LipscribeError(f"{path}: the file is empty. Record or copy it again.")
-            with av.open(file, "r", container_options=options, **_ANY_METADATA) as media:
+            with av.open(file, "r", container_options=options) as media:
                 yield media
     except av.FFmpegError:
         raise LipscribeError(
