@@ -5,7 +5,12 @@ NEWEST_PYTHON ?= python3.13
 TESTS ?= not slow
 RUN = PATH="$(CURDIR)/.venv/bin:$$PATH"
 
-.PHONY: repro test bench base
+# Packages, and the tools that build them, are installed in the versions that `make lock` chose.
+LOCKED = PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
+COMPILE = .venv/bin/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
+  --custom-compile-command "make lock"
+
+.PHONY: repro test bench base lock
 
 repro: .venv/installed
 	$(RUN) dvc repro
@@ -26,19 +31,24 @@ bench: .venv/installed .venv-mediapipe/installed
 base: .venv/installed
 	$(RUN) python scripts/make_base.py "$(GRID)" "$(PROJECT)"
 
+# Keeps each locked version that pyproject.toml still allows; UPGRADE=--upgrade takes the newest.
+lock: .venv/installed-dev
+	$(COMPILE) $(UPGRADE) --all-extras pyproject.toml --output-file constraints.txt
+	$(COMPILE) $(UPGRADE) benchmarks/mediapipe.in --output-file benchmarks/mediapipe.txt
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -c constraints.txt -e ".[studio]"
+	$(LOCKED) .venv/bin/pip install --quiet -e ".[studio]"
 	touch $@
 
 .venv/installed-dev: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(LOCKED) .venv/bin/pip install --quiet -e ".[dev]"
 	touch $@ .venv/installed
 
-.venv-mediapipe/installed:
+.venv-mediapipe/installed: benchmarks/mediapipe.txt
 	$(PYTHON) -m venv .venv-mediapipe
-	.venv-mediapipe/bin/pip install --quiet mediapipe==0.10.21
+	.venv-mediapipe/bin/pip install --quiet -r benchmarks/mediapipe.txt
 	touch $@
 
 # The newest release of every library, but for the gigabytes of torch: it reads and prepares only.

@@ -25,7 +25,8 @@ ROOT = Path(__file__).parents[1]
 def environment(**extra):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     own = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
-    wanted = own | {"PATH": path, "OMP_NUM_THREADS": "1"} | extra
+    strict = str(ROOT / "tests/strict_warnings")
+    wanted = own | {"PATH": path, "OMP_NUM_THREADS": "1", "PYTHONPATH": strict} | extra
     return {key: value for key, value in wanted.items() if value is not None}
 
 
@@ -121,10 +122,11 @@ def frames_of(video):
 def write_video(path, frames, times=None, codec="h264", pixels="yuv420p", rotation=0, aspect=1):
     with av.open(str(path), "w") as media:
         stream = media.add_stream(codec, 25)
-        stream.height, stream.width = frames[0].shape
-        stream.pix_fmt, stream.bit_rate = pixels, 2_000_000
-        stream.codec_context.sample_aspect_ratio = Fraction(aspect)
-        clock = stream.codec_context.time_base = Fraction(1, 25 if times is None else 1000)
+        encoder = stream.codec_context
+        encoder.height, encoder.width = frames[0].shape
+        encoder.pix_fmt, encoder.bit_rate = pixels, 2_000_000
+        encoder.sample_aspect_ratio = Fraction(aspect)
+        clock = encoder.time_base = Fraction(1, 25 if times is None else 1000)
         if rotation:
             stream.set_display_rotation(rotation)
         for number, image in enumerate(frames):
