@@ -10,8 +10,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import numpy as np
 import pytest
 
-from lipscribe import LipscribeError, downloads
+from lipscribe import LipscribeError
 from lipscribe.corpora.zenodo import Record
+from lipscribe.storage import downloads
 
 VIDEO = np.random.default_rng(0).bytes(300_000)
 

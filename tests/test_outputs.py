@@ -4,8 +4,8 @@ import pytest
 
 from helpers import read, run
 from lipscribe import Project, Reader, layout
-from lipscribe.files import atomic, digest, write_text
-from lipscribe.outputs import replacing
+from lipscribe.storage.files import atomic, digest, write_text
+from lipscribe.storage.outputs import replacing
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

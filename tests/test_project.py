@@ -9,11 +9,11 @@ import pytest
 
 from helpers import ROOT, configure, read, run, runs, settings_of, stages_run
 from lipscribe import LipscribeError, Reader, layout
-from lipscribe.files import digest
 from lipscribe.project.init import init_project
 from lipscribe.provenance import read_trained_on
 from lipscribe.settings import read_yaml
 from lipscribe.stages import fingerprint
+from lipscribe.storage.files import digest
 
 FIRST_RELEASE = "132cd7f"
 

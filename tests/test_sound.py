@@ -23,7 +23,8 @@ def write_sound(
     """Each track is a list of channels. The last is the default one."""
     with av.open(str(path), "w", **options) as media:
         layouts = [["mono", "stereo"][len(track) - 1] for track in tracks]
-        streams = [media.add_stream(codec, rate, AAC_OPTIONS, layout=own) for own in layouts]
+        settings = AAC_OPTIONS if codec == "aac" else {}
+        streams = [media.add_stream(codec, rate, settings, layout=own) for own in layouts]
         streams[-1].disposition = av.stream.Disposition.default
         for stream, track, layout in zip(streams, tracks, layouts, strict=True):
             frame = av.AudioFrame.from_ndarray(np.stack(track), "fltp", layout)

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
-from lipscribe.outputs import write_report
+from lipscribe.storage.outputs import write_report
 
 
 class Job(NamedTuple):

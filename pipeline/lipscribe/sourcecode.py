@@ -10,10 +10,10 @@ from typing import Any
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest, digest_of, read_text
+from lipscribe.storage.files import digest_of, input_digest, read_text
 
-# Their values are compared instead, or they change no result.
-_INERT = frozenset(["settings", "params", "errors", "layout", "sourcecode", "outputs", "tracking"])
+# Modules and packages that change no result.
+_INERT = ("params.", "errors.", "layout.", "sourcecode.", "storage.", "tracking.")
 
 
 def _file_of(parts: list[str], root: Path) -> list[Path]:
@@ -46,7 +46,8 @@ def _imports(file: Path, contents: str) -> list[Path]:
     found = []
     for first, *rest in (name.split(".") for name in names):
         if first == "lipscribe":
-            found += _file_of(rest, layout.PACKAGE) if rest and _INERT.isdisjoint(rest) else []
+            is_inert = not rest or f"{'.'.join(rest)}.".startswith(_INERT)
+            found += [] if is_inert else _file_of(rest, layout.PACKAGE)
         elif not file.is_relative_to(layout.PACKAGE):
             found += _file_of([first, *rest], file.parent)
     return found
@@ -64,7 +65,8 @@ def code_files(*files: Path) -> set[Path]:
 
 def code_digest(*files: str | Path) -> str:
     """A relative path is one of lipscribe's."""
-    return digest_of(sorted(map(digest, code_files(*(layout.PACKAGE / file for file in files)))))
+    found = code_files(*(layout.PACKAGE / file for file in files))
+    return digest_of(sorted(map(input_digest, found)))
 
 
 def load_from_file(file: Path, name: str) -> Any:

@@ -12,7 +12,6 @@ from filelock import FileLock
 
 from lipscribe.corpora.folder import CORPUS
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.reading.reader import File
 from lipscribe.reading.taught import folder as taught_folder
@@ -22,6 +21,7 @@ from lipscribe.reading.taught.movement import LEAST_SPEED
 from lipscribe.reading.taught.phrases import Phrase, Phrases
 from lipscribe.reading.taught.review import review
 from lipscribe.reading.taught.stream import LONGEST
+from lipscribe.storage.files import digest
 from lipscribe.video.crop import held_crops
 from lipscribe.video.picture import FRAME_RATE, Seconds
 

@@ -14,11 +14,11 @@ from lipscribe.corpora import folder as folder_corpus
 from lipscribe.corpora.corpus import Corpus
 from lipscribe.corpora.demo_face import HEIGHT, SHAPES, WIDTH, Looks, draw_face
 from lipscribe.corpora.demo_voice import add_voice
-from lipscribe.files import atomic
 from lipscribe.phonetics.dictionary import pronunciations
 from lipscribe.phonetics.phonemes import viseme
 from lipscribe.phonetics.spans import Alignment, Span
 from lipscribe.settings import Settings
+from lipscribe.storage.files import atomic
 from lipscribe.video.compression import REPEATABLE_H264
 from lipscribe.video.picture import FRAME_RATE
 

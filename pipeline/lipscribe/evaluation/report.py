@@ -12,8 +12,8 @@ from lipscribe.data.dataset import PARTS, Dataset
 from lipscribe.evaluation.figures import save_figure, sheet
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.word_errors import WordErrors
-from lipscribe.files import write_json
-from lipscribe.outputs import replacing, write_report
+from lipscribe.storage.files import write_json
+from lipscribe.storage.outputs import replacing, write_report
 
 _SHEET_VIDEOS, _SHEET_FRAMES = 10, 10
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import read_text
 from lipscribe.settings import Settings
+from lipscribe.storage.files import read_text
 
 _HEADING = "# Videos of faces, and what is made from them. DVC can share these; git must not."
 _MEDIA = "3gp avi dv flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv vob wav webm wmv".split()

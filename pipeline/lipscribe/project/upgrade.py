@@ -7,11 +7,11 @@ from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest, read_json, read_jsonl, read_text
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
 from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.settings import dotted_keys, read_yaml
+from lipscribe.storage.files import digest, read_json, read_jsonl, read_text
 
 FORMAT = 3
 # These were no settings then, and their defaults differ now.

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest, read_text, write_json
 from lipscribe.phonetics.phonemes import UNITS, Units
 from lipscribe.reading.calibration import Calibration
+from lipscribe.storage.files import digest, read_text, write_json
 from lipscribe.video.detectors import DetectorSpec, find_detector
 from lipscribe.video.regions import Region
 

@@ -5,11 +5,11 @@ from lipscribe import layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.figures import learning_curves
 from lipscribe.evaluation.report import Report
-from lipscribe.outputs import replacing
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
 from lipscribe.stages.weights import history_of, trained_network
+from lipscribe.storage.outputs import replacing
 from lipscribe.tracking.models import log_model
 from lipscribe.tracking.runs import Run, describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store

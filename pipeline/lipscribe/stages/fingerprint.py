@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
-from lipscribe.files import digest, digest_of, files_under, write_json
 from lipscribe.project.git import keep_videos_out
 from lipscribe.provenance import TRAINED_ON
 from lipscribe.reading.model_folder import BASE, WEIGHTS
@@ -17,6 +16,7 @@ from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
+from lipscribe.storage.files import digest, digest_of, files_under, write_json
 
 
 class Inputs(NamedTuple):

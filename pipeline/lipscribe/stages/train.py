@@ -1,10 +1,10 @@
 from pytorch_lightning.utilities import rank_zero_only
 
 from lipscribe.data.dataset import Dataset
-from lipscribe.files import atomic, write_json
 from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
+from lipscribe.storage.files import atomic, write_json
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
 from lipscribe.training.weights import HISTORY, save_weights

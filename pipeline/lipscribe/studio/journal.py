@@ -8,7 +8,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from lipscribe.errors import LipscribeError
-from lipscribe.files import atomic, write_text
+from lipscribe.storage.files import atomic, write_text
 from lipscribe.studio.workspace import private_folder
 
 

@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from lipscribe.corpora.sidecars import by_name, name_of
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest_of, visible_entries
+from lipscribe.storage.files import digest_of, visible_entries
 from lipscribe.studio.journal import Change, Journal
 from lipscribe.studio.phrase_lists import PhraseLists
 from lipscribe.studio.workspace import Workspace, private_folder

@@ -7,10 +7,10 @@ from pathlib import Path
 from lipscribe import layout
 from lipscribe.corpora.facts import users_lexicon
 from lipscribe.errors import LipscribeError
-from lipscribe.files import content_lines, read_text
 from lipscribe.language.phrases import phrases_in
 from lipscribe.language.sources import PHRASES, Language
 from lipscribe.phonetics.dictionary import guesses, look_up
+from lipscribe.storage.files import content_lines, read_text
 from lipscribe.studio.journal import Change
 from lipscribe.studio.workspace import Workspace
 from lipscribe.teaching import text_of

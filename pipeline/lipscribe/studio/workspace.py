@@ -9,9 +9,9 @@ from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_of
 from lipscribe.corpora.folder import RECORDINGS, speaker_folders
 from lipscribe.errors import LipscribeError
-from lipscribe.files import read_json, write_json, write_text
 from lipscribe.layout import Project
 from lipscribe.params import load_settings
+from lipscribe.storage.files import read_json, write_json, write_text
 
 VERSION = 1
 _DEFAULTS: dict[str, Any] = {

@@ -8,11 +8,11 @@ import optuna
 
 from lipscribe.data.dataset import PARTS, Dataset
 from lipscribe.errors import LipscribeError
-from lipscribe.files import digest, digest_of
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Count, Section, Settings, checked, dotted_keys, read_yaml
 from lipscribe.sourcecode import code_digest
+from lipscribe.storage.files import digest_of, input_digest
 
 MAX_TRIALS = 10_000
 _DEFAULT_NETWORK = "stcnn"
@@ -112,7 +112,7 @@ class Study(NamedTuple):
         code = {code_digest(*recipe.code(variant, "training", "scoring")) for variant in variants}
         starts = {recipe.settings.of(variant).starting_model(project) for variant in variants}
         files = [*filter(None, starts), *map(project.locate, recipe.scored_files)]
-        contents = sorted({*code, *(digest(file) for file in files if file.exists())})
+        contents = sorted({*code, *(input_digest(file) for file in files if file.exists())})
         rules = recipe.name, self.file.prune, self.file.report, self.is_search
         return digest_of((self.name, data.digest, held, self.space, contents, rules))[:10]
 

@@ -22,7 +22,7 @@ class ModelFile(NamedTuple):
         name, cache = self.url.rpartition("/")[2], user_cache_path("lipscribe")
         if found := next(cache.glob(f"*{name}"), None):
             return found
-        from lipscribe.downloads import DownloadFailed, download
+        from lipscribe.storage.downloads import DownloadFailed, download
 
         try:
             return download(self.url, cache / name, self.checksum)

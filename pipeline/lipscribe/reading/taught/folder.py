@@ -10,12 +10,12 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from lipscribe.errors import LipscribeError
-from lipscribe.files import atomic, visible_entries, write_text
 from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.model_folder import CARD, DESCRIPTION, DETECTOR, EMBEDDER, WEIGHTS, damaged
 from lipscribe.reading.taught.movement import Movement
 from lipscribe.reading.taught.phrases import Phrase
+from lipscribe.storage.files import atomic, visible_entries, write_text
 from lipscribe.video.landmarks import landmarker_weights
 from lipscribe.video.model_files import YUNET
 

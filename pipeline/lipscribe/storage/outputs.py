@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from lipscribe import layout
-from lipscribe.files import atomic, digest, write_json
 from lipscribe.layout import Project
+from lipscribe.storage.files import atomic, digest, write_json
 
 # The path and digest of every output ever written. Without it, each old output is backed up once.
 _WRITTEN = "written.txt"

@@ -17,6 +17,7 @@ from uuid import uuid4
 from lipscribe.errors import LipscribeError
 
 MAX_TEXT_BYTES = 100_000_000
+_TEXT_SUFFIXES = ("", ".arpa", ".csv", ".jsgf", ".json", ".lst", ".md", ".py", ".tsv", ".txt")
 
 
 def read_text(path: Path, errors: str = "strict") -> str:
@@ -69,6 +70,20 @@ def digest(*paths: Path) -> str:
     return total.hexdigest()[:16]
 
 
+def input_digest(path: Path) -> str:
+    """Like `digest`, for what people edit and git checks out: line ends do not count, and the
+    names within a folder do."""
+    if path.is_dir():
+        return digest_of({entry.name: input_digest(entry) for entry in visible_entries(path)})
+    if path.suffix.lower() not in _TEXT_SUFFIXES:
+        return digest(path)
+    with path.open(encoding="utf-8-sig", errors="backslashreplace") as lines:
+        total = hashlib.sha256()
+        for line in lines:
+            total.update(line.encode())
+    return total.hexdigest()[:16]
+
+
 def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 
@@ -103,7 +118,7 @@ def atomic(target: Path) -> Iterator[Path]:
 
 def write_text(path: Path, text: str) -> None:
     with atomic(path) as partial:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(text, encoding="utf-8", newline="\n")
 
 
 def write_json(path: Path, value: Any) -> None:
@@ -115,7 +130,7 @@ def read_json(path: Path) -> Any:
 
 
 def write_jsonl(path: Path, rows: Iterable[Any]) -> None:
-    with atomic(path) as partial, partial.open("w", encoding="utf-8") as file:
+    with atomic(path) as partial, partial.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)
 
 

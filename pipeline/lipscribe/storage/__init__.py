@@ -1,0 +1,1 @@
+"""Files on disk: atomic writes, backups, privacy, caches and downloads."""
