@@ -24,9 +24,9 @@ def _add(recipe: Recipe, whole: Dataset, settings: Settings, report: Report, run
         folder = project / recipe.packaged if recipe.packaged else Path(scratch, recipe.name)
         if not recipe.packaged:
             recipe.scoring.export(network, data, settings, folder)
-        log_model(
-            run, recipe, folder, run_params(settings, recipe.section, *recipe.scored_with), figures
-        )
+        params = run_params(settings, recipe.section, *recipe.scored_with)
+        is_own = project.root == project.home
+        log_model(run, recipe, folder, params, figures, "pipeline" if is_own else "experiment")
 
 
 def run(settings: Settings) -> None:

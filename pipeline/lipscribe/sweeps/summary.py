@@ -52,7 +52,7 @@ def _test_and_log(trials: Trials, best: FrozenTrial, run: Run) -> Figures:
     with TemporaryDirectory() as scratch:
         recipe.scoring.export(network, data, settings, folder := Path(scratch, recipe.name))
         params = run_params(settings, recipe.section, *recipe.scored_with)
-        log_model(run, recipe, folder, params, {name: figures[name] for name in names})
+        log_model(run, recipe, folder, params, {name: figures[name] for name in names}, "study")
     return {key: value for key, value in figures.items() if key.startswith(("val/", "test/"))}
 
 

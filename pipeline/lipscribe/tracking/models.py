@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, Literal
 
 import mlflow.pyfunc
 from mlflow.entities import LoggedModelOutput, Metric
@@ -31,15 +31,26 @@ model = mlflow.pyfunc.load_model("models:/{id}")
 
 
 def log_model(
-    run: Run, recipe: Recipe, folder: Path, params: Mapping[str, Any], figures: Mapping[str, float]
+    run: Run,
+    recipe: Recipe,
+    folder: Path,
+    params: Mapping[str, Any],
+    figures: Mapping[str, float],
+    origin: Literal["pipeline", "experiment", "study"],
 ) -> None:
-    """With its own settings and scores. One that is there already is only linked to the run."""
+    """With its own settings and scores. The latest model with a recipe's bare name is the
+    project's own, so only the latest of a name is linked to the run instead of logged again."""
     store, contents = run.store, digest_of((digest(folder), figures))
-    same = f"tags.contents = '{contents}' AND status = 'READY'"
-    found = store.client.search_logged_models([store.experiment], same)
+    name = recipe.name if origin == "pipeline" else f"{recipe.name}-{origin}"
+    latest = store.client.search_logged_models(
+        [store.experiment], f"name = '{name}' AND status = 'READY'", max_results=1
+    )
+    found = [model for model in latest if model.tags.get("contents") == contents]
     if found and found[0].source_run_id == run.id:
         return
-    model_id = found[0].model_id if found else _new_model(run, recipe, folder, params, contents)
+    model_id = (
+        found[0].model_id if found else _new_model(run, recipe, name, folder, params, contents)
+    )
     store.client.log_outputs(run.id, [LoggedModelOutput(model_id, step=0)])
     if not found:
         now = round(time.time() * 1000)
@@ -48,12 +59,12 @@ def log_model(
 
 
 def _new_model(
-    run: Run, recipe: Recipe, folder: Path, params: Mapping[str, Any], contents: str
+    run: Run, recipe: Recipe, name: str, folder: Path, params: Mapping[str, Any], contents: str
 ) -> str:
     client, serving = run.store.client, import_module(recipe.module("serving"))
     texts = {key: str(value) for key, value in params.items()}
     model = client.create_logged_model(
-        run.store.experiment, recipe.name, run.id, {"contents": contents}, texts
+        run.store.experiment, name, run.id, {"contents": contents}, texts
     )
     # MLflow asks for an example of the input, which would be someone's face.
     with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
