@@ -14,6 +14,13 @@ from lipscribe.settings import CorpusSettings
 from lipscribe.sourcecode import code_digest
 from lipscribe.storage.files import digest
 
+_PARTS = {
+    None: ("",),
+    "train": ("train", "training", "trn", "pretrain", "trainval"),
+    "val": ("val", "valid", "validate", "validation", "dev", "devel", "development"),
+    "test": ("test", "testing", "tst"),
+}
+
 
 def _described(found: Found, root: Path) -> list[Recording]:
     try:
@@ -23,6 +30,18 @@ def _described(found: Found, root: Path) -> list[Recording]:
     except OSError as error:
         raise LipscribeError(f"{found.video}: {error.strerror}. Check the file.") from None
     return [recording.with_digest(contents) for recording in recordings]
+
+
+def _with_known_part(found: Recording, root: Path) -> Recording:
+    """A part that went unnoticed would put test videos into training."""
+    written = "" if found.part is None else str(found.part).strip().lower()
+    for part, spellings in _PARTS.items():
+        if written in spellings:
+            return replace(found, part=part)
+    raise LipscribeError(
+        f"{root / found.video}: its part is {found.part!r}, which is no part of a split. "
+        "Write train, val or test, or leave it empty."
+    )
 
 
 def list_corpus(
@@ -54,7 +73,7 @@ def list_corpus(
                 f"{root / recording.video}: has no transcript. {corpus.how_to_label}, "
                 "or set corpus.whisper to label it from its sound."
             )
-    kept = [recordings[name] for name in sorted(recordings)]
+    kept = [_with_known_part(recordings[name], root) for name in sorted(recordings)]
     tally.kept = len(kept)
     return kept
 

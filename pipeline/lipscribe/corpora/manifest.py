@@ -56,8 +56,8 @@ class Recording:
 
     @property
     def identity(self) -> str:
-        """What a model remembers of the recordings that it was trained on."""
-        return f"{self.digest}@{self.cue[0]:.0f}" if self.cue else self.digest
+        """Two recordings with the same identity hold the same frames."""
+        return "{}@{:.3f}_{:.3f}".format(self.digest, *self.cue) if self.cue else self.digest
 
     def with_digest(self, digest: str) -> "Recording":
         return replace(self, digest=digest)
