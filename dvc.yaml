@@ -1,7 +1,9 @@
 # `fingerprint` runs every time, and writes a file for each stage that changes when that stage's
 # code, settings or outside inputs do. Outputs that persist stay until their successors are whole.
 vars:
-  - format: 3
+  - format: 4
+  # Every video's mouth and voice. `cache: true` lets DVC keep them, and `dvc push` send them.
+  - faces_and_voices: &faces_and_voices {cache: false, persist: true}
 
 stages:
   fingerprint:
@@ -32,7 +34,7 @@ stages:
     cmd: lipscribe stage crop
     deps: [data/fingerprints/crop.json, data/manifest.jsonl, data/corpus.json]
     outs:
-      - data/crops
+      - data/crops: *faces_and_voices
       - reports/crop.json: {persist: true}
 
   align:
@@ -55,7 +57,7 @@ stages:
     cmd: lipscribe stage extract_sounds
     deps: [data/fingerprints/extract_sounds.json, data/manifest.jsonl, data/alignments.jsonl, data/crops]
     outs:
-      - data/sounds
+      - data/sounds: *faces_and_voices
 
   split:
     desc: Set videos aside for validation and test.
@@ -69,40 +71,46 @@ stages:
     cmd: lipscribe stage train
     deps: [data/fingerprints/train.json, data/corpus.json, data/crops, data/clips, data/split.json]
     outs:
-      - models/stcnn
+      - models/stcnn/weights.safetensors
+      - models/stcnn/history.json
 
   train_reader:
     desc: Train the sentence reader.
     cmd: lipscribe stage train_reader
     deps: [data/fingerprints/train_reader.json, data/corpus.json, data/crops, data/clips, data/split.json]
     outs:
-      - models/reader_weights
+      - models/reader_weights/weights.safetensors
+      - models/reader_weights/history.json
 
   train_listener:
     desc: Train the listener under noise, if the corpus has sound.
     cmd: lipscribe stage train_listener
     deps: [data/fingerprints/train_listener.json, data/corpus.json, data/sounds, data/clips, data/split.json]
     outs:
-      - models/listener_weights
+      - models/listener_weights/weights.safetensors
+      - models/listener_weights/history.json
 
   package:
     desc: Add the language, calibrate withholding and confidence, and write the model folder.
     cmd: lipscribe stage package
     deps: [data/fingerprints/package.json, data/corpus.json, data/crops, data/clips, data/split.json,
-           models/reader_weights, models/listener_weights]
+           models/reader_weights/weights.safetensors, models/listener_weights/weights.safetensors, language]
     outs:
-      - models/reader: {persist: true}
+      # models/reader is a copy of this, so that no checkout can touch what you add there.
+      - data/packaged: {persist: true}
 
   evaluate:
     desc: Report on the test videos.
     cmd: lipscribe stage evaluate
     deps: [data/fingerprints/evaluate.json, data/corpus.json, data/crops, data/clips, data/split.json,
-           data/sounds, models/stcnn, models/reader_weights, models/listener_weights, models/reader]
+           data/sounds, data/packaged, models/stcnn/weights.safetensors,
+           models/reader_weights/weights.safetensors, models/listener_weights/weights.safetensors]
     outs:
       - reports/metrics.json: {persist: true}
       - reports/word_errors.json: {persist: true}
-      - reports/figures: {persist: true}
-      - reports/plots: {persist: true}
+      - reports/figures: {cache: false, persist: true}
+      - reports/plots/confusion.json: {persist: true}
+      - reports/plots/curves.json: {persist: true}
     metrics:
       - reports/headline.json: {persist: true}
 

@@ -259,9 +259,12 @@ def stage(name: str) -> None:
     from lipscribe.params import load_settings
     from lipscribe.project.upgrade import require_current
     from lipscribe.recipes.catalogue import RECIPES
+    from lipscribe.stages.fingerprint import write_fingerprints
 
     require_current(project := Project.here())
     settings = load_settings(project)
+    # Under --single-item, `fingerprint` has not run, and DVC would record inputs that are stale.
+    write_fingerprints(settings, only=name)
     if trains := [recipe for recipe in RECIPES.values() if recipe.stage == name]:
         import_module("lipscribe.stages.train").run(settings, *trains)
     else:

@@ -13,6 +13,10 @@ PIPELINE = Path("dvc.yaml")
 LANGUAGE = Path("language")
 PRONUNCIATIONS = LANGUAGE / "pronunciations.txt"
 
+RECORDINGS = Path("recordings")
+STUDIO = Path(".studio")
+
+DATA = Path("data")
 FETCHED = Path("data/fetched")
 CACHE = Path("data/cache")
 FINGERPRINTS = Path("data/fingerprints")
@@ -23,9 +27,14 @@ CROPS = Path("data/crops")
 SOUNDS = Path("data/sounds")
 CLIPS = Path("data/clips")
 SPLIT = Path("data/split.json")
+PACKAGED = Path("data/packaged")
+# The path and hash of every output ever written, and the hash of the model last put in READER.
+WRITTEN = Path("data/written.txt")
+DELIVERED = Path("data/delivered.txt")
 
 MODELS = Path("models")
 READER = MODELS / "reader"
+TAUGHT = MODELS / "taught"
 
 REPORTS = Path("reports")
 MLRUNS = Path("mlruns")

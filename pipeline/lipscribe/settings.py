@@ -3,7 +3,7 @@
 import copy
 from collections.abc import Mapping
 from difflib import get_close_matches
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
 
 from pydantic import (
@@ -109,8 +109,14 @@ class SubsetSettings(Section):
 class HardwareSettings(Section):
     accelerator: Annotated[Literal["auto", "cpu", "gpu"], AnyCase] = "auto"
     devices: Size = 1
+    nodes: Size = 1
     precision: Annotated[Literal["auto", "bf16-mixed", "32-true"], AnyCase] = "auto"
     workers: Annotated[int, Field(ge=0, le=256)] | None = None
+
+    @property
+    def ranks(self) -> int:
+        """How many processes train together."""
+        return self.nodes * self.devices
 
 
 class LanguageSettings(Section):
@@ -124,6 +130,7 @@ class Settings(Section):
     project: Project = Field(exclude=True)
     corpus: CorpusSettings = CorpusSettings()
     max_skipped: Annotated[float, Field(ge=0, le=1)] = 0.2
+    private: bool = True
     align: AlignSettings = AlignSettings()
     crop: CropSettings = CropSettings()
     split: SplitSettings = SplitSettings()
@@ -138,8 +145,12 @@ class Settings(Section):
 
     def dotted(self, *wanted: str) -> dict[str, Any]:
         """The values of these sections and keys, by dotted key."""
-        flat = dotted_keys(self.model_dump(mode="json"))
-        return {key: flat[key] for key in flat if key in wanted or key.split(".")[0] in wanted}
+        flat = dotted_keys(self.model_dump())
+        return {
+            key: value.as_posix() if isinstance(value, PurePath) else value
+            for key, value in flat.items()
+            if key in wanted or key.split(".")[0] in wanted
+        }
 
 
 class RecipeSettings(Section):

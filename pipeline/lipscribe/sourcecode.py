@@ -13,7 +13,11 @@ from lipscribe.errors import LipscribeError
 from lipscribe.storage.files import digest_of, input_digest, read_text
 
 # Modules and packages that change no result.
-_INERT = ("params.", "errors.", "layout.", "sourcecode.", "storage.", "tracking.")
+_INERT = tuple(
+    f"{name}."
+    for name in """errors layout params sourcecode storage.backups storage.outputs storage.privacy
+    tracking""".split()
+)
 
 
 def _file_of(parts: list[str], root: Path) -> list[Path]:

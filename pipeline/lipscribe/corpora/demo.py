@@ -18,7 +18,7 @@ from lipscribe.phonetics.dictionary import pronunciations
 from lipscribe.phonetics.phonemes import viseme
 from lipscribe.phonetics.spans import Alignment, Span
 from lipscribe.settings import Settings
-from lipscribe.storage.files import atomic
+from lipscribe.storage.outputs import replacing
 from lipscribe.video.compression import REPEATABLE_H264
 from lipscribe.video.picture import FRAME_RATE
 
@@ -43,19 +43,18 @@ def write_demo(folder: Path, count: int) -> None:
     """Video number n is the same whatever the count."""
     sentences = list(itertools.product(*SLOTS.values()))
     order = np.random.default_rng(0).permutation(len(sentences))
-    with atomic(folder) as partial:
-        for number in trange(count, desc="demo", unit="video", mininterval=1):
-            speaker = list(SPEAKERS)[number % len(SPEAKERS)]
-            stem = partial / speaker / f"{number:05}"
-            stem.parent.mkdir(parents=True, exist_ok=True)
-            rng = np.random.default_rng(number)
-            times = speak(sentences[order[number % len(order)]], rng)
-            end = times.words[-1].end + rng.uniform(0.4, 0.6)
-            film(stem.with_suffix(".mp4"), SPEAKERS[speaker], times.phonemes, end, rng, aloud=True)
-            grid = textgrid.Textgrid()
-            for name, spans in zip(("words", "phones"), times, strict=True):
-                grid.addTier(textgrid.IntervalTier(name, [(s, e, x) for x, s, e in spans], 0, end))
-            grid.save(str(stem.with_suffix(".TextGrid")), "short_textgrid", True)
+    for number in trange(count, desc="demo", unit="video", mininterval=1):
+        speaker = list(SPEAKERS)[number % len(SPEAKERS)]
+        stem = folder / speaker / f"{number:05}"
+        stem.parent.mkdir(parents=True, exist_ok=True)
+        rng = np.random.default_rng(number)
+        times = speak(sentences[order[number % len(order)]], rng)
+        end = times.words[-1].end + rng.uniform(0.4, 0.6)
+        film(stem.with_suffix(".mp4"), SPEAKERS[speaker], times.phonemes, end, rng, aloud=True)
+        grid = textgrid.Textgrid()
+        for name, spans in zip(("words", "phones"), times, strict=True):
+            grid.addTier(textgrid.IntervalTier(name, [(s, e, x) for x, s, e in spans], 0, end))
+        grid.save(str(stem.with_suffix(".TextGrid")), "short_textgrid", True)
 
 
 def speak(words: tuple[str, ...], rng: np.random.Generator) -> Alignment:
@@ -107,7 +106,9 @@ def film(
 
 
 def _fetch(settings: Settings, folder: Path) -> None:
-    write_demo(folder, settings.corpus.demo_videos)
+    project = settings.project
+    with replacing(project, folder.relative_to(project.root), lambda name: True) as partial:
+        write_demo(partial, settings.corpus.demo_videos)
 
 
 CORPUS = Corpus(

@@ -5,13 +5,12 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
+from lipscribe import layout
 from lipscribe.corpora.corpus import Corpus, Found
 from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.sidecars import Beside, by_name, labelled, name_of, videos_in
 from lipscribe.storage.files import visible_entries
 from lipscribe.video.decode import is_video
-
-RECORDINGS = "recordings"
 
 
 def speaker_folders(root: Path) -> list[Path]:
@@ -54,5 +53,5 @@ def find(root: Path) -> Iterator[Found]:
 CORPUS = Corpus(
     find,
     layout="<speaker>/<name>.mp4, with <name>.txt beside it",
-    defaults=lambda root: {} if root else {"corpus.root": RECORDINGS},
+    defaults=lambda root: {} if root else {"corpus.root": str(layout.RECORDINGS)},
 )

@@ -7,13 +7,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from lipscribe import layout
 from lipscribe.data.dataset import PARTS, Dataset
 from lipscribe.evaluation.figures import save_figure, sheet
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.word_errors import WordErrors
-from lipscribe.storage.files import write_json
-from lipscribe.storage.outputs import replacing, write_report
+from lipscribe.storage.outputs import write_report
 
 _SHEET_VIDEOS, _SHEET_FRAMES = 10, 10
 
@@ -59,9 +57,8 @@ class Report:
 
     def write(self, curves: list[dict[str, Any]]) -> None:
         project = self.data.project
-        with replacing(project, layout.REPORTS / "plots") as folder:
-            write_json(folder / "confusion.json", self.confusions)
-            write_json(folder / "curves.json", curves)
+        write_report(project, "plots/confusion.json", self.confusions)
+        write_report(project, "plots/curves.json", curves)
         write_report(project, "word_errors.json", self.word_errors)
         write_report(project, "metrics.json", self.metrics)
         write_report(project, "headline.json", {k: round(v, 4) for k, v in self.headline.items()})

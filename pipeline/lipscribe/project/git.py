@@ -11,6 +11,7 @@ from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.settings import Settings
 from lipscribe.storage.files import read_text
+from lipscribe.storage.privacy import add_missing_lines
 
 _HEADING = "# Videos of faces, and what is made from them. DVC can share these; git must not."
 _MEDIA = "3gp avi dv flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv vob wav webm wmv".split()
@@ -40,10 +41,7 @@ def keep_videos_out(settings: Settings) -> None:
         *map(_any_case, _MEDIA),
         *_corpus_patterns(settings),
     ]
-    present = read_text(path, "replace").splitlines() if path.exists() else []
-    if missing := [line for line in dict.fromkeys(wanted) if line not in present]:
-        with path.open("a", encoding="utf-8") as file:
-            file.write("\n" * bool(present) + "\n".join(missing) + "\n")
+    add_missing_lines(path, wanted)
 
 
 def _git(folder: Path, *arguments: str) -> bool:

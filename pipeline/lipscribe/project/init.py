@@ -9,9 +9,11 @@ from lipscribe.corpora.catalogue import corpus_names, named_corpus
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
-from lipscribe.project.git import keep_videos_out, start_repository
+from lipscribe.project.git import start_repository
+from lipscribe.project.protection import protect
 from lipscribe.project.upgrade import FORMAT, project_format, require_current, upgrade
 from lipscribe.recipes.catalogue import RECIPES
+from lipscribe.storage.privacy import keep_from_others
 
 _TEMPLATE = layout.PACKAGE / "template"
 # What every project shares with the checkout. A wheel carries these inside the template.
@@ -24,6 +26,7 @@ _COMMON = (
     ".dvc/config",
     ".dvc/.gitignore",
     ".dvcignore",
+    ".gitattributes",
 )
 _WRITTEN_BY_STAGES = ("data", "models", "reports", "mlruns")
 
@@ -65,6 +68,7 @@ def _check_room(project: Project) -> None:
     outputs += [
         layout.SOUNDS,
         layout.SPLIT,
+        layout.PACKAGED,
         layout.READER,
         layout.REPORTS,
         *(r.weights for r in RECIPES.values()),
@@ -107,7 +111,7 @@ def init_project(folder: Path, corpus: str | None = None, root: Path | None = No
         write_settings(project, chosen)
     settings = load_settings(project)
     if is_new and not (root or settings.corpus.is_fetched):
-        (project / settings.corpus.root).mkdir(exist_ok=True)
-    keep_videos_out(settings)
+        keep_from_others(project / settings.corpus.root)
+    protect(settings)
     start_repository(folder, [*files, Path(".gitignore")])
     return Initialised(kept, old_pipeline)

@@ -9,11 +9,14 @@ from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
+from lipscribe.project.protection import GROWING
 from lipscribe.provenance import TRAINED_ON, write_trained_on
+from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.settings import dotted_keys, read_yaml
-from lipscribe.storage.files import digest, read_json, read_jsonl, read_text
+from lipscribe.storage.backups import Backup
+from lipscribe.storage.files import digest, files_under, read_json, read_jsonl, read_text
 
-FORMAT = 3
+FORMAT = 4
 # These were no settings then, and their defaults differ now.
 _STCNN_OF_FORMAT_1 = {"train.stride": 1, "train.averaging": 0, "train.label_smoothing": 0}
 _SCRATCH, _LINK = Path("models/scratch"), Path("pipeline/lipscribe")
@@ -42,10 +45,26 @@ def upgrade(project: Project, pipeline: Path) -> Path:
     """Gives where the old dvc.yaml is kept. It is replaced last, so that this can be run again."""
     if project_format(project) == 1:
         _upgrade_format_1(project)
-    old = project / f"dvc-before-upgrade-{digest(project / layout.PIPELINE)[:6]}.yaml"
-    shutil.copy2(project / layout.PIPELINE, old)
+    backup = Backup(project.root)
+    _take_from_dvc(project, backup)
+    if (project.cache / layout.WRITTEN.name).exists():
+        (project.cache / layout.WRITTEN.name).replace(project / layout.WRITTEN)
+    old = backup.copy(project / layout.PIPELINE)
     shutil.copyfile(pipeline, project / layout.PIPELINE)
     return old
+
+
+def _take_from_dvc(project: Project, backup: Backup) -> None:
+    """Up to format 3, DVC held these folders whole. It deletes a folder that is no longer an
+    output at its next checkout, unless a file in it has a new date."""
+    pointers = [project / f"{folder}.dvc" for folder in GROWING]
+    for pointer in filter(Path.exists, pointers):
+        print(f"{pointer} is moved to {backup.move(pointer)}: DVC could erase what it tracked.")
+    outputs = (layout.READER, layout.REPORTS / "plots", *(r.weights for r in RECIPES.values()))
+    for folder in (*outputs, *GROWING):
+        files = files_under(project / folder) if (project / folder).is_dir() else iter(())
+        if file := next(filter(Path.is_file, files), None):
+            file.touch()
 
 
 def _upgrade_format_1(project: Project) -> None:

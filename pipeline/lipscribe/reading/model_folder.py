@@ -8,8 +8,10 @@ from typing import Any, NamedTuple
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.layout import Project
 from lipscribe.phonetics.phonemes import UNITS, Units
 from lipscribe.reading.calibration import Calibration
+from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.storage.files import digest, read_text, write_json
 from lipscribe.video.detectors import DetectorSpec, find_detector
 from lipscribe.video.regions import Region
@@ -55,8 +57,12 @@ def damaged(path: Path) -> LipscribeError:
 
 
 def named(name: str | PathLike[str]) -> Path:
-    """`base` is the model in the package, unless a folder has that name."""
-    return BASE if Path(name) == Path("base") and not Path(name).is_dir() else Path(name)
+    """`base` is the model in the package, unless a folder has that name. A project's own model is
+    the one that DVC last made or checked out."""
+    folder = Path(name)
+    if folder.parts[-2:] == layout.READER.parts:
+        bring_up_to_date(Project(folder.parents[1], folder.parents[1]))
+    return BASE if folder == Path("base") and not folder.is_dir() else folder
 
 
 def write_description(folder: Path, fields: dict[str, Any], binaries: Iterable[str]) -> None:

@@ -5,18 +5,19 @@ dvc.yaml then needs to name only that file, and what the earlier stages wrote.
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
-from lipscribe.project.git import keep_videos_out
+from lipscribe.project.protection import protect
 from lipscribe.provenance import TRAINED_ON
 from lipscribe.reading.model_folder import BASE, WEIGHTS
+from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest, digest_of, files_under, write_json
+from lipscribe.storage.files import digest_of, files_under, input_digest, write_json
 
 
 class Inputs(NamedTuple):
@@ -25,7 +26,8 @@ class Inputs(NamedTuple):
     settings: tuple[str, ...] = ()
     code: Iterable[Path] = ()
     files: Iterable[Path | None] = ()
-    other: Any = None
+    # A folder that is too large to be read.
+    videos: Path | None = None
 
 
 def _listing(root: Path) -> Iterator[tuple]:
@@ -42,7 +44,7 @@ def _start(recipe: Recipe, settings: Settings) -> Path | None:
 def _inputs(settings: Settings) -> dict[str, Inputs]:
     project, corpus, recipes = settings.project, settings.corpus, RECIPES.values()
     module = [corpus_file(corpus.name, project.locate(corpus.name))]
-    videos = None if corpus.is_fetched else digest_of(list(_listing(project.locate(corpus.root))))
+    videos = None if corpus.is_fetched else project.locate(corpus.root)
     lists = [
         project.locate(p) for p in (settings.split.val, settings.split.test) if isinstance(p, Path)
     ]
@@ -50,12 +52,12 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
     packaged = [recipe for recipe in recipes if recipe.packaged or recipe.packed_into]
     # Holding a speaker out deals the others anew.
     subset = ("subset", "split") if settings.subset.held_out else ("subset",)
-    hardware = ("hardware.accelerator", "hardware.devices", "hardware.precision")
+    hardware = ("hardware.accelerator", "hardware.devices", "hardware.nodes", "hardware.precision")
     stages = {
         "fetch": Inputs(
             ("corpus.name", "corpus.root", "corpus.speakers", "corpus.demo_videos"), module
         ),
-        "prepare": Inputs(("corpus", "max_skipped"), module, other=videos),
+        "prepare": Inputs(("corpus", "max_skipped"), module, videos=videos),
         "align": Inputs(
             ("align", "max_skipped"), files=[project.locate(layout.PRONUNCIATIONS), BASE / WEIGHTS]
         ),
@@ -81,14 +83,22 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
     return stages
 
 
-def run(settings: Settings) -> None:
-    keep_videos_out(settings)  # corpus.root may have been changed by hand.
+def write_fingerprints(settings: Settings, only: str | None = None) -> None:
     trains = {recipe.stage for recipe in RECIPES.values()}
     for stage, inputs in _inputs(settings).items():
+        if only not in (None, stage):
+            continue
         fingerprint = {
             "code": code_digest(f"stages/{'train' if stage in trains else stage}.py", *inputs.code),
             "settings": settings.dotted(*inputs.settings),
-            "files": [digest(path) if path and path.exists() else None for path in inputs.files],
-            "other": inputs.other,
+            "files": [input_digest(p) if p and p.exists() else None for p in inputs.files],
+            "videos": inputs.videos and digest_of(list(_listing(inputs.videos))),
         }
         write_json(settings.project / layout.FINGERPRINTS / f"{stage}.json", fingerprint)
+
+
+def run(settings: Settings) -> None:
+    protect(settings)  # corpus.root may have been changed by hand.
+    (settings.project / layout.LANGUAGE).mkdir(exist_ok=True)  # dvc.yaml depends on it.
+    bring_up_to_date(settings.project)
+    write_fingerprints(settings)

@@ -1,13 +1,13 @@
 from lipscribe import layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.readings import Readings
-from lipscribe.language.sources import KINDS, NEURAL
+from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.settings import RECIPE
 from lipscribe.settings import Settings
 from lipscribe.stages.weights import history_of, trained_network
-from lipscribe.storage.outputs import replacing
+from lipscribe.storage.files import atomic
 
 # A model that shows no more of the validation words than this, rightly, is of no use.
 _USELESS = 0.1
@@ -28,10 +28,11 @@ def _verdict(validation: Readings, data: Dataset) -> str:
 def run(settings: Settings) -> None:
     project = settings.project
     data = RECIPE.subset(whole := Dataset.load(project), settings)
-    with replacing(project, layout.READER, reserved=[*KINDS, NEURAL]) as folder:
+    with atomic(project / layout.PACKAGED) as folder:
         for recipe in RECIPES.values():
-            if recipe.packed_into == layout.READER and history_of(recipe, settings):
+            if recipe.packed_into == layout.PACKAGED and history_of(recipe, settings):
                 own = recipe.subset(whole, settings)
                 recipe.scoring.export(trained_network(recipe, own, settings), own, settings, folder)
         validation = package_reader(trained_network(RECIPE, data, settings), data, settings, folder)
+    bring_up_to_date(project)
     print(f"package: the model is in {layout.READER}. {_verdict(validation, data)}")

@@ -1,4 +1,7 @@
+from pathlib import Path
+
 from pytorch_lightning.utilities import rank_zero_only
+from torch import nn
 
 from lipscribe.data.dataset import Dataset
 from lipscribe.reading.model_folder import WEIGHTS
@@ -7,7 +10,14 @@ from lipscribe.settings import Settings
 from lipscribe.storage.files import atomic, write_json
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
+from lipscribe.training.trainer import Trained
 from lipscribe.training.weights import HISTORY, save_weights
+
+
+def _save(trained: Trained, folder: Path) -> None:
+    with atomic(folder / WEIGHTS) as partial:
+        save_weights(trained.network, partial)
+    write_json(folder / HISTORY, trained.history)
 
 
 def run(settings: Settings, recipe: Recipe) -> None:
@@ -15,7 +25,7 @@ def run(settings: Settings, recipe: Recipe) -> None:
     data = recipe.subset(Dataset.load(project), settings)
     if lacking := recipe.training.lacking(data):
         print(f"{recipe.stage}: nothing is trained, as {lacking}.")
-        write_json(project / recipe.weights / HISTORY, [])
+        _save(Trained(nn.Module(), []), project / recipe.weights)
         return
     # Under DDP, Lightning runs this stage again for each further rank.
     if getattr(rank_zero_only, "rank", 0):
@@ -24,9 +34,7 @@ def run(settings: Settings, recipe: Recipe) -> None:
     with tracked(open_store(project), f"train {recipe.name}") as run:
         describe_data(run, data)
         run.log_params(run_params(settings, recipe.section))
-        network, history = recipe.training.train(data, settings, run.log_epoch, as_stage=True)
-        with atomic(project / recipe.weights) as folder:
-            write_json(folder / HISTORY, history)
-            save_weights(network, folder / WEIGHTS)
+        trained = recipe.training.train(data, settings, run.log_epoch, as_stage=True)
+        _save(trained, project / recipe.weights)
     for checkpoint in project.cache.glob(f"checkpoints/{recipe.name}-*"):
         checkpoint.unlink()

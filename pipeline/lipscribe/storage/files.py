@@ -95,6 +95,8 @@ def _hidden(target: Path) -> Path:
 @contextmanager
 def atomic(target: Path) -> Iterator[Path]:
     """A hidden path to write a file or folder to; it becomes `target` if nothing fails."""
+    if target.is_symlink():
+        target = target.resolve()  # The user's link stays, and leads to the new contents.
     target.parent.mkdir(parents=True, exist_ok=True)
     for leftover in target.parent.glob(f".partial-????????-{glob.escape(target.name)}/"):
         shutil.rmtree(leftover, ignore_errors=True)  # A killed stage's folder, which can be large.

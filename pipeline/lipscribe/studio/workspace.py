@@ -7,7 +7,7 @@ from typing import Any
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_of
-from lipscribe.corpora.folder import RECORDINGS, speaker_folders
+from lipscribe.corpora.folder import speaker_folders
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.params import load_settings
@@ -41,7 +41,9 @@ class Workspace:
         corpus = settings and settings.corpus
         # Whether the pipeline here trains on the studio's takes.
         self.can_train = bool(corpus and corpus.name == "folder" and not corpus.is_fetched)
-        self.recordings = project / (corpus.root if corpus and self.can_train else RECORDINGS)
+        self.recordings = project / (
+            corpus.root if corpus and self.can_train else layout.RECORDINGS
+        )
         self.detector = "yunet"
         if settings:
             self.detector = settings.crop.detector_or(corpus_of(settings).detector)

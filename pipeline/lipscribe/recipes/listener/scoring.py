@@ -87,7 +87,7 @@ def _shown(reader: TrainedReader, seen: Scores, heard: Wave | None) -> str:
 
 
 def report(network: SentenceReader, data: Dataset, settings: Settings, report: Report) -> Figures:
-    reader, rows = TrainedReader(data.project / layout.READER), {}
+    reader, rows = TrainedReader(data.project / layout.PACKAGED), {}
     videos = (test := _Heard(data, "test")).videos
     seen = [reader.scores(data.crops_of(video)) for video in videos]
     lips = WordErrors(videos, [_shown(reader, scores, None) for scores in seen]).rate

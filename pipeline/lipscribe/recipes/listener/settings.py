@@ -44,5 +44,5 @@ RECIPE = Recipe(
     objective=Objective("noisy_wer", "minimize"),
     watched=Objective("loss", "minimize"),
     measures=("wer", "noisy_wer"),
-    packed_into=layout.READER,
+    packed_into=layout.PACKAGED,
 )

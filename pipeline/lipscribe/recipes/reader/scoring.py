@@ -30,7 +30,7 @@ def score(network: SentenceReader, data: Dataset, settings: Settings, parts: set
 
 
 def report(network: SentenceReader, data: Dataset, settings: Settings, report: Report) -> Figures:
-    readings = read_part(TrainedReader(data.project / layout.READER), data, "test")
+    readings = read_part(TrainedReader(data.project / layout.PACKAGED), data, "test")
     figures = readings.figures(list(data.corpus.slots))
     report.add_sentences("reader", readings.shown, figures)
     report.lines["reader word error, best guess"] = readings.guessed.rate

@@ -102,7 +102,8 @@ class ReaderSettings(FramewiseSettings):
         folder = project.locate(self.start_from)
         if not folder.is_dir():
             folder = model_folder.named(self.start_from)
-        if folder.resolve().is_relative_to((project / layout.READER).resolve()):
+        written = (project / layout.READER, project / layout.PACKAGED)
+        if any(folder.resolve().is_relative_to(own.resolve()) for own in written):
             raise LipscribeError(
                 f"{self.start_from}: training writes its result here. Start from a copy of it."
             )
@@ -124,5 +125,5 @@ RECIPE = Recipe(
     measures=("wer", "best_guess_wer"),
     scored_with=("language",),
     scored_files=(layout.LANGUAGE,),
-    packaged=layout.READER,
+    packaged=layout.PACKAGED,
 )

@@ -84,7 +84,7 @@ def report(network: Network, data: Dataset, settings: Settings, report: Report) 
 
 def _sentences(scorer: SlidingScorer, data: Dataset) -> WordErrors:
     """In the packaged reader's language."""
-    search = TrainedReader(data.project / layout.READER).search.with_units(scorer.units)
+    search = TrainedReader(data.project / layout.PACKAGED).search.with_units(scorer.units)
     numbers = np.flatnonzero(data.is_in("test") & data.tables.videos["has_words"]).tolist()
     read = [search.best_guess(scorer(number)).text for number in numbers]
     return WordErrors(data.transcribed("test"), read)
