@@ -14,19 +14,25 @@ from pathlib import Path
 
 import av
 import mlflow
+import pytest
 
 from lipscribe import Project
 from lipscribe.params import load_settings, write_settings
 from lipscribe.video.decode import pictures
 
 ROOT = Path(__file__).parents[1]
+AUTHOR = {
+    f"GIT_{who}_{key}": "test@example.org"
+    for who in ("AUTHOR", "COMMITTER")
+    for key in ("NAME", "EMAIL")
+}
 
 
 def environment(**extra):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     own = {key: value for key, value in os.environ.items() if key != "MLFLOW_TRACKING_URI"}
     strict = str(ROOT / "tests/strict_warnings")
-    wanted = own | {"PATH": path, "OMP_NUM_THREADS": "1", "PYTHONPATH": strict} | extra
+    wanted = own | AUTHOR | {"PATH": path, "OMP_NUM_THREADS": "1", "PYTHONPATH": strict} | extra
     return {key: value for key, value in wanted.items() if value is not None}
 
 
@@ -83,6 +89,21 @@ def serving(folder, *command, **extra):
     with running(folder, *command, "--port", port, **extra) as process:
         wait_for(listening)
         yield f"http://127.0.0.1:{port}"
+
+
+def commit(project):
+    run(project, "git", "add", "--all")
+    run(project, "git", "commit", "--message", "Train")
+
+
+def release(revision, folder):
+    """The variables under which commands run an earlier release's code."""
+    packed = subprocess.run(["git", "archive", revision], cwd=ROOT, capture_output=True)
+    if packed.returncode:
+        pytest.skip("the history of the repository is not here")
+    folder.mkdir()
+    subprocess.run(["tar", "-x"], cwd=folder, input=packed.stdout, check=True)
+    return {"PYTHONPATH": str(folder / "pipeline")}
 
 
 def configure(project, **changes):

@@ -1,9 +1,12 @@
 """Nothing is lost: not the last good model, and not what a user added to an output."""
 
+import shutil
+
 import pytest
 
 from helpers import read, run
 from lipscribe import Project, Reader, layout
+from lipscribe.reading.model_folder import BASE
 from lipscribe.storage.files import atomic, digest, write_text
 from lipscribe.storage.outputs import replacing
 
@@ -17,8 +20,11 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
 
 
 def test_our_own_files_are_replaced_and_the_users_are_kept(tmp_path):
+    def is_special(name):
+        return name.name == "special"
+
     def write(**files):
-        with replacing(Project(tmp_path, tmp_path), layout.REPORTS, reserved=["special"]) as folder:
+        with replacing(Project(tmp_path, tmp_path), layout.REPORTS, is_special) as folder:
             for name, text in files.items():
                 write_text(folder / name, text)
 
@@ -32,7 +38,34 @@ def test_our_own_files_are_replaced_and_the_users_are_kept(tmp_path):
         write_text(tmp_path / "reports" / name, "mine")
     write(same="1", changed="2", edited="2")
     assert contents("reports") == {"same": "1", "changed": "2", "edited": "2", "added": "mine"}
-    assert contents("backups") == {"edited": "mine", "special": "mine"}
+    assert contents("backups") == {"edited": "mine", "special": "mine", ".gitignore": "*\n"}
+
+    (tmp_path / "reports/link").symlink_to(tmp_path / "backups")
+    write(same="1")
+    assert (tmp_path / "reports/link").is_symlink()
+    (tmp_path / layout.WRITTEN).unlink()
+    write(new="1")
+    assert contents("reports") == {"new": "1"} and contents("backups")["added"] == "mine"
+
+
+@pytest.mark.parametrize("deleted", ["data/cache", "data/written.txt"])
+def test_an_old_listener_never_joins_a_model_that_has_none(project, deleted):
+    shutil.rmtree(project / deleted) if deleted == "data/cache" else (project / deleted).unlink()
+    (project / "models/listener_weights/history.json").write_text("[]")
+    run(project, "lipscribe", "stage", "package")
+    assert not Reader.load(project / "models/reader").can_listen
+    assert not list(project.glob("models/reader/listener*"))
+
+
+def test_a_model_that_was_copied_over_the_projects_is_used_and_then_kept(project):
+    shutil.rmtree(model := project / "models/reader")
+    shutil.copytree(BASE, model)
+    assert not Reader.load(model).synthetic
+    (project / layout.PACKAGED / "README.md").write_text("Another")
+    assert Reader.load(model).synthetic
+    assert digest(*project.glob("backups/*/models/reader/reader.onnx")) == digest(
+        BASE / "reader.onnx"
+    )
 
 
 def test_a_failed_package_keeps_the_model_and_a_good_one_keeps_the_users_files(project, examples):

@@ -125,7 +125,7 @@ def test_mlflow_serves_the_reader(trained, examples, tmp_path):
 def test_a_killed_training_shows_as_failed_and_resumes_to_the_same_weights(project, trained):
     with running(project, "dvc", "repro", "--force", "--single-item", "train_reader"):
         wait_for(lambda: list(project.glob("data/cache/checkpoints/[!.]*.ckpt")))
-    assert not (project / "models/reader_weights").exists()
+    assert not list(project.glob("models/reader_weights/*"))
     assert (
         "Resuming"
         in run(project, "dvc", "repro", "--force", "--single-item", "train_reader").output

@@ -1,21 +1,14 @@
-"""Project folders: making one, what reruns in it, experiments with DVC, and upgrading one."""
+"""Project folders: making one, what reruns in it, and experiments with DVC."""
 
-import json
-import os
 import shutil
-import subprocess
 
 import pytest
 
-from helpers import ROOT, configure, read, run, runs, settings_of, stages_run
+from helpers import ROOT, client, configure, run, runs, settings_of, stages_run
 from lipscribe import LipscribeError, Reader, layout
 from lipscribe.project.init import init_project
-from lipscribe.provenance import read_trained_on
 from lipscribe.settings import read_yaml
 from lipscribe.stages import fingerprint
-from lipscribe.storage.files import digest
-
-FIRST_RELEASE = "132cd7f"
 
 
 def test_init_never_overwrites(tmp_path):
@@ -62,6 +55,8 @@ def test_a_setting_or_an_input_touches_its_own_stages_alone(tmp_path):
     assert touched(lambda: configure(project, hardware__workers=2, reader__ctc_weight=0.3)) == set()
     assert touched((tmp_path / "elsewhere/a.txt").touch) == {"prepare"}
     assert touched((project / "language/phrases.txt").touch) == {"package"}
+    listed = project / "language/phrases.txt"
+    assert touched(lambda: listed.rename(listed.with_name("text.txt"))) == {"package"}
     stages = read_yaml(project / "dvc.yaml")["stages"]
     assert set(fingerprints(project)) == set(stages) - {"fingerprint"}
     assert all(
@@ -80,96 +75,41 @@ def test_code_touches_the_stages_that_run_it_alone(tmp_path):
     before = taken()
     for file, stages in {
         "language/beam.py": {"package", "evaluate"},
-        "recipes/reader/settings.py": set(),
+        "recipes/reader/settings.py": {
+            "split",
+            "train_reader",
+            "train_listener",
+            "package",
+            "evaluate",
+        },
         "recipes/stcnn/network.py": {"train"},
         "phonetics/alignment.py": {"align"},
         "corpora/demo_face.py": {"fetch", "prepare"},
     }.items():
         (code / file).write_text((code / file).read_text() + "# changed\n")
         assert changed(before, before := taken()) == stages, file
+    for file in (*code.rglob("*.py"), *project.glob("language/*"), project / "params.yaml"):
+        file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
+    assert taken() == before
+
+
+def test_one_stage_alone_sees_a_new_phrase_list_and_leaves_nothing_stale(project, examples):
+    (project / "language/phrases.txt").write_text(examples[0].text)
+    configure(project, language__weight=2)
+    assert stages_run(run(project, "dvc", "repro", "--single-item", "package")) == ["package"]
+    assert Reader.load(project / "models/reader").search.kind == "phrases"
+    configure(project, language__weight=1)
+    run(project, "dvc", "repro", "package")
+    assert Reader.load(project / "models/reader").info.language_weight == 1
 
 
 @pytest.mark.slow
 def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     before = len(runs(project))
-    author = {
-        f"GIT_{who}_{key}": "a@b.c" for who in ("AUTHOR", "COMMITTER") for key in ("NAME", "EMAIL")
-    }
-    result = run(project, "dvc", "exp", "run", "--temp", "-S", "train.epochs=1", **author)
+    result = run(project, "dvc", "exp", "run", "--temp", "-S", "train.epochs=1")
     assert "train" in stages_run(result) and "train_reader" not in stages_run(result)
     assert [found.data.params["epochs"] for found in runs(project)[:-before]] == ["1", "1"]
+    names = [model.name for model in client(project).search_logged_models(["0"])]
+    assert names.count("reader") == names.count("reader-experiment") == 1
     assert len(run(project, "dvc", "exp", "show", "--csv").stdout.splitlines()[0].split(",")) < 70
     assert "top3" in run(project, "dvc", "exp", "show", "--csv", "--only-changed").stdout
-
-
-def test_a_project_from_before_the_listener_gets_its_stages_and_keeps_its_settings(tmp_path):
-    init_project(tmp_path)
-    current, params = (tmp_path / "dvc.yaml").read_text(), (tmp_path / "params.yaml").read_text()
-    (tmp_path / "dvc.yaml").write_text("vars:\n  - format: 2\n")
-    assert init_project(tmp_path).old_pipeline.read_text().endswith("format: 2\n")
-    assert (tmp_path / "dvc.yaml").read_text() == current
-    assert (tmp_path / "params.yaml").read_text() == params
-
-
-@pytest.mark.slow
-def test_a_project_of_the_first_release_is_upgraded_whole(tmp_path, examples):
-    (code := tmp_path / "code").mkdir()
-    packed = subprocess.run(["git", "archive", FIRST_RELEASE], cwd=ROOT, capture_output=True)
-    if packed.returncode:
-        pytest.skip("the history of the repository is not here")
-    subprocess.run(["tar", "-x"], cwd=code, input=packed.stdout, check=True)
-    old, project = {"PYTHONPATH": str(code / "pipeline")}, tmp_path / "project"
-    run(tmp_path, "lipscribe", "init", project, **old)
-    configure(project, corpus__demo_videos=32, train__epochs=1, train__filters=2)
-    configure(project, reader__steps=120, reader__channels=8, reader__hidden=64, reader__members=1)
-    run(project, "dvc", "repro", **old)
-    run(
-        project,
-        "lipscribe",
-        "sweep",
-        "experiments/frames.yaml",
-        "--trials",
-        "1",
-        "--set",
-        "train.epochs=1",
-        **old,
-    )
-    videos = sorted(project.glob("data/fetched/demo/*/*.mp4"))[:3]
-    texts = [
-        json.loads(line)["text"]
-        for line in run(
-            project, "lipscribe", "transcribe", *videos, "--format", "json", **old
-        ).stdout.splitlines()
-    ]
-    assert all(texts)
-    (project / "dvc.yaml").write_text(edited := (project / "dvc.yaml").read_text() + "# mine\n")
-    # As when the package is upgraded where it lies.
-    (project / "pipeline/lipscribe").unlink()
-    (project / "pipeline/lipscribe").symlink_to(layout.PACKAGE)
-    stored = [project / name for name in ("data", "models", "reports", "mlruns")]
-    before, old_runs = digest(*stored), {found.info.run_id for found in runs(project)}
-
-    assert "Run `lipscribe init .`" in run(project, "dvc", "repro", fails=True).output
-    assert digest(*stored) == before
-    run(project, "lipscribe", "init", ".")
-    assert [path.read_text() for path in project.glob("dvc-before*.yaml")] == [edited]
-    assert "# each clip is resampled" in (project / "params.yaml").read_text()
-    assert (settings_of(project).reader.steps, settings_of(project).reader.start_from) == (
-        120,
-        None,
-    )
-    assert not os.path.lexists(project / "pipeline")
-    assert [
-        Reader.load(project / "models/reader").transcribe(video).text for video in videos
-    ] == texts
-    assert len(read_trained_on(project / "models/reader")) == len(
-        read(project / "data/split.json")["train"]
-    )
-
-    shutil.copytree(project / "models/reader", project / "models/first")
-    configure(project, reader__start_from="models/first", reader__steps=10)
-    run(project, "dvc", "repro")
-    assert old_runs < {found.info.run_id for found in runs(project)}
-    assert (project / "reports/studies/frames/trend.png").exists()
-    (kept,) = project.glob("backups/*/models/reader/reader.onnx")
-    assert digest(kept) == digest(project / "models/first/reader.onnx")

@@ -122,6 +122,7 @@ def test_an_extended_search_keeps_each_winners_own_scores_and_the_users_words(pr
     new, old = [
         m for m in mlflow.search_logged_models(["0"]) if m.source_run_id == parent.info.run_id
     ]
+    assert new.name == old.name == "stcnn-study"
     scores = [[m.value for m in model.metrics if m.key == "test/top1"] for model in (new, old)]
     assert scores[0] == [parent.data.metrics["test/top1"]] != scores[1]
     assert len([trial for trial in trials(project) if "winner" in trial.info.run_name]) == 1

@@ -1,6 +1,5 @@
 """`lipscribe.teach`: a model folder from a few takes of each phrase, without any training."""
 
-import os
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -22,6 +21,7 @@ from lipscribe.reading.taught.phrases import Phrase, Phrases
 from lipscribe.reading.taught.review import review
 from lipscribe.reading.taught.stream import LONGEST
 from lipscribe.storage.files import digest
+from lipscribe.threads import allowed_cores
 from lipscribe.video.crop import held_crops
 from lipscribe.video.picture import FRAME_RATE, Seconds
 
@@ -134,7 +134,7 @@ def teach_takes(takes: list[Take], folder: Path, output: Path, skipped: dict[Pat
     with FileLock(output / ".lock"):
         new = [take for take in takes if not take_file(output, take.identity).exists()]
         if new:
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
+            with ThreadPoolExecutor(allowed_cores() if new[1:] else 1) as pool:
                 reasons = list(pool.map(partial(_attempt, Measurer(output), output), new))
             skipped |= {take.video: why for take, why in zip(new, reasons, strict=True) if why}
         learnt = [take for take in takes if take_file(output, take.identity).exists()]

@@ -1,6 +1,7 @@
 """When each word and phoneme is said, found from a recording's own sound."""
 
 from collections.abc import Sequence
+from contextlib import chdir
 from functools import cache
 from typing import Any
 
@@ -24,10 +25,12 @@ _OWN, _BESIDE = "w", "n"
 
 @cache
 def _decoder() -> Any:
-    from pocketsphinx import Decoder
+    from pocketsphinx import Decoder, get_model_path
 
     wide = {"beam": 1e-100, "wbeam": 1e-80, "pbeam": 1e-100}
-    return Decoder(lm=None, dict=None, bestpath=False, loglevel="FATAL", **wide)
+    # By a relative path, since on Windows it cannot open one with other letters than ASCII.
+    with chdir(get_model_path("en-us")):
+        return Decoder(hmm="en-us", lm=None, dict=None, bestpath=False, loglevel="FATAL", **wide)
 
 
 class _Grammar:

@@ -11,7 +11,7 @@ from lipscribe.errors import LipscribeError
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.transcript import Transcript
 from lipscribe.storage.files import visible_entries
-from lipscribe.threads import use_one_thread_per_task
+from lipscribe.threads import allowed_cores, use_one_thread_per_task
 from lipscribe.video.decode import is_video
 
 _worker: tuple[Reader, dict[str, Any]]
@@ -77,6 +77,6 @@ def transcribe_all(
     if len(videos) < 4:
         yield from (_attempt(reader, video, options, threads=0) for video in videos)
         return
-    workers = min(len(videos) // 2, os.cpu_count() or 1)
+    workers = min(len(videos) // 2, allowed_cores())
     with ProcessPoolExecutor(workers, initializer=_start_worker, initargs=(load, options)) as pool:
         yield from pool.map(_work, videos)

@@ -1,6 +1,5 @@
 from pathlib import Path
 
-from pytorch_lightning.utilities import rank_zero_only
 from torch import nn
 
 from lipscribe.data.dataset import Dataset
@@ -10,6 +9,7 @@ from lipscribe.settings import Settings
 from lipscribe.storage.files import atomic, write_json
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
+from lipscribe.training.cluster import is_first_rank, join_training
 from lipscribe.training.trainer import Trained
 from lipscribe.training.weights import HISTORY, save_weights
 
@@ -27,8 +27,10 @@ def run(settings: Settings, recipe: Recipe) -> None:
         print(f"{recipe.stage}: nothing is trained, as {lacking}.")
         _save(Trained(nn.Module(), []), project / recipe.weights)
         return
-    # Under DDP, Lightning runs this stage again for each further rank.
-    if getattr(rank_zero_only, "rank", 0):
+    if not join_training(settings.hardware, recipe.stage):
+        return
+    # Under DDP, this stage runs once for each rank.
+    if not is_first_rank(settings.hardware):
         recipe.training.train(data, settings, as_stage=True)
         return
     with tracked(open_store(project), f"train {recipe.name}") as run:

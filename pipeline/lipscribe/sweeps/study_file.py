@@ -152,7 +152,8 @@ def read_study(path: Path, settings: Settings, overrides: dict[str, Any]) -> Stu
         if key not in overrides
     }
     # One training per worker: the workers themselves fill the machine.
-    return Study(path.stem, file, recipe, settings.changed({"hardware.devices": 1}), fixed, space)
+    alone = settings.changed({"hardware.devices": 1, "hardware.nodes": 1})
+    return Study(path.stem, file, recipe, alone, fixed, space)
 
 
 def _values(key: str, values: Any, file: StudyFile, settings: Settings, path: Path) -> Range | list:

@@ -32,6 +32,7 @@ from lipscribe.sweeps.summary import summarise
 from lipscribe.sweeps.trials import Trials
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import Store, open_store
+from lipscribe.training.hardware import keep_to_allowed_cores
 
 
 def _with_other_crops(data: Dataset, settings: Settings) -> Dataset:
@@ -99,6 +100,7 @@ def _worker(
 
 def _work_together(trials: Trials, url: str | None, slots: int, workers: int) -> None:
     """This process is one of the workers, and trains while the others start."""
+    keep_to_allowed_cores()
     threads = torch.get_num_threads()
     task = (trials.study, trials.data, trials.parent, url, slots, max(1, threads // workers))
     spawn = multiprocessing.get_context("spawn")

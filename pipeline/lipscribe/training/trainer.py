@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pytorch_lightning as pl
+from lightning_fabric.plugins.environments import LightningEnvironment
 from pytorch_lightning.utilities.exceptions import SIGTERMException
 from torch.utils.data import DataLoader
 from tqdm import tqdm
@@ -15,8 +16,13 @@ from tqdm import tqdm
 from lipscribe.errors import LipscribeError, Terminated
 from lipscribe.settings import HardwareSettings
 from lipscribe.storage.files import atomic
-from lipscribe.training.hardware import accelerator_for, keep_freed_memory, precision_for
-from lipscribe.training.loading import Batches, loader
+from lipscribe.training.hardware import (
+    accelerator_for,
+    keep_freed_memory,
+    keep_to_allowed_cores,
+    precision_for,
+)
+from lipscribe.training.loading import Batches, as_tensors, loader
 
 Figures = dict[str, float]
 # Told each epoch's figures. It may raise, to stop the training.
@@ -42,6 +48,9 @@ class Learner(pl.LightningModule):
 
     def loader(self, batches: Batches) -> DataLoader:
         return loader(batches, self.hardware, lambda: len(self.history))
+
+    def on_before_batch_transfer(self, batch: Any, dataloader_idx: int) -> Any:
+        return as_tensors(batch)
 
     def on_save_checkpoint(self, checkpoint: dict) -> None:
         checkpoint["history"] = self.history
@@ -106,11 +115,14 @@ def fit(
         logging.getLogger(name).setLevel(logging.ERROR)
     warnings.filterwarnings("ignore", module="pytorch_lightning")
     keep_freed_memory()
+    keep_to_allowed_cores()
     hardware = module.hardware
     trainer = pl.Trainer(
         accelerator=accelerator_for(hardware),
         devices=hardware.devices,
-        strategy="ddp" if hardware.devices > 1 else "auto",
+        num_nodes=hardware.nodes,
+        strategy="ddp" if hardware.ranks > 1 else "auto",
+        plugins=[LightningEnvironment()],  # See cluster.py.
         precision=precision_for(hardware),
         max_epochs=epochs,
         callbacks=[

@@ -38,7 +38,10 @@ class Haar:
 
     def __init__(self) -> None:
         cascade = Path(cv2.__file__).parent / "data" / "haarcascade_frontalface_default.xml"
-        self._cascade = cv2.CascadeClassifier(str(cascade))
+        # From memory, since on Windows OpenCV cannot open a path with other letters than ASCII.
+        stored = cv2.FileStorage(cascade.read_text("utf-8"), cv2.FILE_STORAGE_MEMORY)
+        self._cascade = cv2.CascadeClassifier()
+        self._cascade.read(stored.getFirstTopLevelNode())
 
     def __call__(self, image: Grey, smallest: int) -> list[Pose]:
         boxes = self._cascade.detectMultiScale(image, 1.1, 3, minSize=(smallest, smallest))
