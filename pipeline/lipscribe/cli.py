@@ -172,9 +172,11 @@ def teach(
     output: Annotated[Path, Option(help="The model folder to make, or to bring up to date.")],
 ) -> None:
     """Make a model of your own phrases from a few takes of each, in seconds."""
+    from lipscribe.storage.privacy import write_for_the_owner_alone
     from lipscribe.threads import use_one_thread_per_task
 
     use_one_thread_per_task()
+    write_for_the_owner_alone()
     lesson = lipscribe.teach(folder, output)
     for reason in lesson.skipped.values():
         _say(f"Skipped {reason}")

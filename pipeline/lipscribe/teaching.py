@@ -1,25 +1,33 @@
 """`lipscribe.teach`: a model folder from a few takes of each phrase, without any training."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
-
 from lipscribe.corpora.folder import CORPUS
 from lipscribe.errors import LipscribeError
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.reading.reader import File
 from lipscribe.reading.taught import folder as taught_folder
-from lipscribe.reading.taught.folder import Contents, read_take, take_file, write_take
+from lipscribe.reading.taught.folder import (
+    Contents,
+    listed_contents,
+    phrases_of,
+    read_contents,
+    take_file,
+    write_contents,
+    write_take,
+)
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.movement import LEAST_SPEED
-from lipscribe.reading.taught.phrases import Phrase, Phrases
-from lipscribe.reading.taught.review import review
+from lipscribe.reading.taught.phrases import Phrase
+from lipscribe.reading.taught.review import Review, review
 from lipscribe.reading.taught.stream import LONGEST
+from lipscribe.storage.backups import Backup, home_of
 from lipscribe.storage.files import digest
 from lipscribe.threads import allowed_cores
 from lipscribe.video.crop import held_crops
@@ -49,6 +57,8 @@ class Lesson:
     # The videos that are unlike the other takes of their phrase, and why some were left out.
     odd: list[Path]
     skipped: dict[Path, str]
+    # Where the model is kept as it was, if it was damaged or has lost takes.
+    backup: Path | None = None
 
 
 def text_of(written: str) -> str:
@@ -118,28 +128,76 @@ def _distinct(takes: Sequence[Take], skipped: dict[Path, str]) -> list[Take]:
 
 def teach(folder: File, output: File) -> Lesson:
     """`folder` has the takes, in the `folder` layout. A taught model at `output` is brought up to
-    date with it, and only new takes are looked at."""
+    date with it, and only new takes are looked at. One that loses takes is first backed up."""
     folder, output, skipped = Path(folder), Path(output), dict[Path, str]()
     if not folder.is_dir():
         raise LipscribeError(f"{folder}: no such folder. Give a folder of videos with transcripts.")
     return teach_takes(list(takes_in(folder, skipped)), folder, output, skipped)
 
 
-def teach_takes(takes: list[Take], folder: Path, output: Path, skipped: dict[Path, str]) -> Lesson:
+def teach_takes(
+    takes: list[Take], folder: Path, output: Path, skipped: dict[Path, str], adding: bool = False
+) -> Lesson:
+    """When `adding`, the model also keeps its takes that are not among these."""
     takes = _distinct(takes, skipped)
     if len(takes) > MOST_TAKES:
         raise LipscribeError(f"{folder}: over the limit of {MOST_TAKES} takes. Use a part of it.")
     _require_some(takes, folder, skipped)
-    taught_folder.prepare(output)
-    with FileLock(output / ".lock"):
+    backup = taught_folder.prepare(output)
+    with taught_folder.locked(output):
         new = [take for take in takes if not take_file(output, take.identity).exists()]
         if new:
             with ThreadPoolExecutor(allowed_cores() if new[1:] else 1) as pool:
                 reasons = list(pool.map(partial(_attempt, Measurer(output), output), new))
             skipped |= {take.video: why for take, why in zip(new, reasons, strict=True) if why}
         learnt = [take for take in takes if take_file(output, take.identity).exists()]
-        _require_some(learnt, folder, skipped)
-        return _finish(learnt, output, len(new) - len(takes) + len(learnt), skipped)
+        others = takes_without_video(output, learnt)
+        kept = [*others, *learnt] if adding else learnt
+        _require_some(kept, folder, skipped)
+        if others and not adding:
+            backup = _back_up(output, others, learnt, folder)
+        contents, found = reviewed(output, kept)
+        write_contents(output, contents)
+        for take in () if adding else others:
+            take.video.unlink()
+    names = [phrase.written for phrase in contents.phrases]
+    return Lesson(
+        output,
+        dict(Counter(contents.labels.values())),
+        len(new) - len(takes) + len(learnt),
+        [(names[one], names[other]) for one, other in found.alike],
+        [kept[number].video for number in found.odd],
+        skipped,
+        backup,
+    )
+
+
+def takes_without_video(model: Path, with_video: Sequence[Take]) -> list[Take]:
+    """The model's takes other than these. The file of its measures stands for a take's video."""
+    known = {take.identity for take in with_video}
+    return [
+        Take(take_file(model, identity), written, identity)
+        for identity, written in listed_contents(model).labels.items()
+        if identity not in known
+    ]
+
+
+def relabel(model: Path, labels: Mapping[str, str | None]) -> None:
+    """Give measured takes other words, by their identities, or with None take them out."""
+    with taught_folder.locked(model):
+        wanted = read_contents(model).labels | dict(labels)
+        takes = [Take(take_file(model, n), written, n) for n, written in wanted.items() if written]
+        write_contents(model, reviewed(model, [take for take in takes if take.video.exists()])[0])
+
+
+def _back_up(model: Path, leaving: Sequence[Take], staying: Sequence[Take], folder: Path) -> Path:
+    left = {text_of(take.written) for take in staying}
+    lost = dict.fromkeys(repr(t.written) for t in leaving if text_of(t.written) not in left)
+    phrases = f", and no longer reads {', '.join(lost)}" if lost else ""
+    backup = Backup(home_of(model))
+    kept = backup.copy(model)
+    backup.tell(f"{model} loses {len(leaving)} takes that {folder} lacks{phrases}. The old model")
+    return kept
 
 
 def _require_some(takes: Sequence[Take], folder: Path, skipped: dict[Path, str]) -> None:
@@ -148,20 +206,12 @@ def _require_some(takes: Sequence[Take], folder: Path, skipped: dict[Path, str])
         raise LipscribeError(f"{folder}: holds no take that can be taught. {why}")
 
 
-def _finish(takes: Sequence[Take], output: Path, new: int, skipped: dict[Path, str]) -> Lesson:
+def reviewed(model: Path, takes: Sequence[Take]) -> tuple[Contents, Review]:
+    """What a model of these measured takes holds, with each phrase's limit."""
     written = {text_of(take.written): take.written for take in takes}
     numbers = {text: number for number, text in enumerate(written)}
     labels = {take.identity: numbers[text_of(take.written)] for take in takes}
-    phrases, names = [Phrase(*phrase) for phrase in written.items()], list(written.values())
-    said = list(labels.values())
-    limits, alike, odd = review(Phrases(phrases, said, [read_take(output, n) for n in labels]))
-    phrases = [phrase._replace(limit=limit) for phrase, limit in zip(phrases, limits, strict=True)]
-    taught_folder.write_contents(output, Contents(phrases, labels))
-    return Lesson(
-        output,
-        {name: said.count(number) for number, name in enumerate(names)},
-        new,
-        [(names[one], names[other]) for one, other in alike],
-        [takes[number].video for number in odd],
-        skipped,
-    )
+    contents = Contents([Phrase(*phrase) for phrase in written.items()], labels)
+    found = review(phrases_of(model, contents)) if takes else Review([], [], [])
+    pairs = zip(contents.phrases, found.limits, strict=True)
+    return contents._replace(phrases=[p._replace(limit=limit) for p, limit in pairs]), found

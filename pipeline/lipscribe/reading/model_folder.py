@@ -1,22 +1,24 @@
 """A saved model: one folder that holds all that reading needs, and no pickle."""
 
-import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
+
+import msgspec
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.phonetics.phonemes import UNITS, Units
-from lipscribe.reading.calibration import Calibration
+from lipscribe.reading.calibration import Calibration, Evidence
 from lipscribe.reading.project_model import bring_up_to_date
-from lipscribe.storage.files import digest, read_text, write_json
+from lipscribe.storage.files import digest, read_json, write_json
 from lipscribe.video.detectors import DetectorSpec, find_detector
 from lipscribe.video.regions import Region
 
-VERSION = 3
+VERSIONS = {"trained": 3, "taught": 4}
 BASE = layout.PACKAGE / "base"
 TAUGHT = "taught"
 DESCRIPTION = "model.json"
@@ -34,11 +36,11 @@ class ModelInfo(NamedTuple):
     detector: str
     units: Units
     # How many frames before and after a frame decide its scores.
-    past: int
-    ahead: int
+    past: Annotated[int, msgspec.Meta(ge=0)]
+    ahead: Annotated[int, msgspec.Meta(ge=0)]
     # What is needed to build the torch network again, to adapt it.
     shape: dict[str, Any]
-    language_order: int
+    language_order: Annotated[int, msgspec.Meta(ge=1)]
     language_weight: float
     calibration: Calibration
     synthetic: bool
@@ -52,8 +54,28 @@ class ModelInfo(NamedTuple):
         )
 
 
-def damaged(path: Path) -> LipscribeError:
-    return LipscribeError(f"{path}: missing or damaged. Copy the model again, or make it anew.")
+class Header(msgspec.Struct):
+    """What every model.json has."""
+
+    version: int
+    checksums: dict[str, str]
+    kind: Literal["trained", "taught"] = "trained"
+
+
+class Damaged(LipscribeError):
+    """A model folder is not as it was written."""
+
+
+def damaged(path: Path) -> Damaged:
+    return Damaged(f"{path}: missing or damaged. Copy the model again, or make it anew.")
+
+
+@contextmanager
+def decoding(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (msgspec.ValidationError, ValueError, KeyError, TypeError):
+        raise damaged(path) from None
 
 
 def named(name: str | PathLike[str]) -> Path:
@@ -67,35 +89,35 @@ def named(name: str | PathLike[str]) -> Path:
 
 def write_description(folder: Path, fields: dict[str, Any], binaries: Iterable[str]) -> None:
     checksums = {name: digest(folder / name) for name in binaries}
-    write_json(folder / DESCRIPTION, {"version": VERSION} | fields | {"checksums": checksums})
+    version = VERSIONS[fields.get("kind", "trained")]
+    write_json(folder / DESCRIPTION, {"version": version} | fields | {"checksums": checksums})
 
 
-def _description(folder: Path) -> dict[str, Any]:
+def read_description(folder: Path) -> tuple[Header, dict[str, Any]]:
+    """Its header, and its other fields as they stand."""
     path = folder / DESCRIPTION
     if not path.is_file():
         raise LipscribeError(
             f"{folder}: no model here ({DESCRIPTION} is missing). "
             "Train one with `dvc repro`, make one with `lipscribe teach`, or name a model folder."
         )
-    try:
-        fields = json.loads(read_text(path))
-        if (version := fields["version"]) not in range(1, VERSION + 1):
+    with decoding(path):
+        fields = read_json(path)
+        version = msgspec.convert(fields["version"], Annotated[int, msgspec.Meta(ge=1)])
+        if version > VERSIONS.get(fields.get("kind", "trained"), max(VERSIONS.values())):
             raise LipscribeError(f"{path}: format version {version} is unknown. Upgrade lipscribe.")
-        return fields | {"checksums": dict(fields["checksums"])}
-    except (ValueError, KeyError, TypeError):
-        raise damaged(path) from None
+        header = msgspec.convert(fields, Header)
+    return header, {name: fields[name] for name in fields if name not in Header.__struct_fields__}
 
 
 def is_taught(folder: Path) -> bool:
-    return _description(folder).get("kind") == TAUGHT
+    return read_description(folder)[0].kind == TAUGHT
 
 
-def read_description(folder: Path) -> dict[str, Any]:
-    fields = _description(folder)
-    for name, checksum in fields.pop("checksums").items():
-        if not (folder / name).is_file() or digest(folder / name) != checksum:
+def verify(folder: Path, checksums: Mapping[str, str], required: Iterable[str] = ()) -> None:
+    for name in (*checksums, *(name for name in required if name not in checksums)):
+        if not (folder / name).is_file() or digest(folder / name) != checksums.get(name):
             raise damaged(folder / name)
-    return fields
 
 
 def write_info(folder: Path, info: ModelInfo) -> None:
@@ -105,21 +127,18 @@ def write_info(folder: Path, info: ModelInfo) -> None:
 
 
 def read_info(folder: Path) -> ModelInfo:
-    fields = read_description(folder)
-    if fields.get("kind") == TAUGHT:
+    header, fields = read_description(folder)
+    if header.kind == TAUGHT:
         raise LipscribeError(f"{folder}: was taught, not trained. Name a trained model, or base.")
-    try:
-        if fields.pop("version") == 1:
-            fields["calibration"] = {"most_misfit": float(fields.pop("most_misfit"))}
+    verify(folder, header.checksums, [NETWORK])
+    with decoding(folder / DESCRIPTION):
+        if header.version == 1:
+            fields["calibration"] = {"most_misfit": fields.pop("most_misfit")}
             fields["shape"]["options"] = _NETWORK_OF_FORMAT_1
-        units = Units(**fields["units"])
-        if tuple(units.names[: len(UNITS)]) != UNITS or units.topology not in ("frames", "ctc"):
-            raise damaged(folder / DESCRIPTION)
-        for name, kind in ModelInfo.__annotations__.items():
-            if kind in (int, float):
-                fields[name] = kind(fields[name])
-        fields["region"], fields["units"] = Region(**fields["region"]), units
-        fields["calibration"] = Calibration(**fields["calibration"])
-        return ModelInfo(**fields)
-    except (ValueError, KeyError, TypeError, AttributeError):
-        raise damaged(folder / DESCRIPTION) from None
+        for name, kind in (("region", Region), ("units", Units), ("calibration", Calibration)):
+            fields[name] = kind(**fields[name])
+        info = msgspec.convert(ModelInfo(**fields), ModelInfo)
+    has_all_weights = len(info.calibration.confidence_weights) == len(Evidence._fields) + 1
+    if tuple(info.units.names[: len(UNITS)]) != UNITS or not has_all_weights:
+        raise damaged(folder / DESCRIPTION)
+    return info

@@ -1,5 +1,6 @@
 """Keeping faces, voices and words from git, and from the machine's other accounts."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,11 @@ def add_missing_lines(path: Path, wanted: Iterable[str]) -> None:
     if missing := [line for line in dict.fromkeys(wanted) if line not in present]:
         with path.open("a", encoding="utf-8") as file:
             file.write("\n" * bool(present) + "\n".join(missing) + "\n")
+
+
+def write_for_the_owner_alone() -> None:
+    """Every file that this process and its children make from now on."""
+    os.umask(0o777 & ~OWNER_ONLY)
 
 
 def keep_from_git(folder: Path) -> None:

@@ -1,27 +1,44 @@
 """A taught model's folder: its own copy of each network, and a file of numbers for each take."""
 
 import shutil
-from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+import msgspec
 import numpy as np
+from filelock import FileLock
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from lipscribe.errors import LipscribeError
-from lipscribe.provenance import TRAINED_ON, write_trained_on
+from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
-from lipscribe.reading.model_folder import CARD, DESCRIPTION, DETECTOR, EMBEDDER, WEIGHTS, damaged
+from lipscribe.reading.model_folder import (
+    CARD,
+    DESCRIPTION,
+    DETECTOR,
+    EMBEDDER,
+    WEIGHTS,
+    Damaged,
+    Header,
+    damaged,
+    decoding,
+)
 from lipscribe.reading.taught.movement import Movement
-from lipscribe.reading.taught.phrases import Phrase
-from lipscribe.storage.files import atomic, visible_entries, write_text
+from lipscribe.reading.taught.phrases import Phrase, Phrases
+from lipscribe.reading.taught.review import review
+from lipscribe.storage.backups import Backup, home_of
+from lipscribe.storage.files import atomic, digest, visible_entries, write_text
+from lipscribe.storage.privacy import private_folder
 from lipscribe.video.landmarks import landmarker_weights
 from lipscribe.video.model_files import YUNET
 
 LANDMARKER, _TAKES = "landmarker.tflite", "takes"
 # A take's numbers only mean something beside the networks that made them, so these never change.
 _NETWORKS = (DETECTOR, LANDMARKER, EMBEDDER, WEIGHTS)
+_ROUNDING = 0.001
 _CARD = """# Taught phrases
 
 Reads one person's phrases from silent video: `lipscribe transcribe VIDEO --model THIS_FOLDER`.
@@ -40,45 +57,120 @@ class Contents(NamedTuple):
     # The number of each take's phrase, by the take's identity.
     takes: dict[str, int]
 
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each take's phrase as it is written."""
+        return {take: self.phrases[number].written for take, number in self.takes.items()}
+
+
+class _StoredPhrase(msgspec.Struct):
+    text: Annotated[str, msgspec.Meta(pattern=r"\S")]
+    written: str
+    limit: Annotated[float, msgspec.Meta(ge=-4, le=4)]
+    # Each take's checksum, by its identity. Format 3 lists the takes apart from the phrases.
+    takes: dict[Annotated[str, msgspec.Meta(pattern=r"^[\w@.-]+$")], str] = {}
+
+
+def _described(folder: Path) -> tuple[Header, Contents, dict[str, str]]:
+    """Last come the checksums of the takes, by their files."""
+    header, fields = model_folder.read_description(folder)
+    with decoding(folder / DESCRIPTION):
+        stored = msgspec.convert(fields["phrases"], list[_StoredPhrase])
+        takes = {take: number for number, own in enumerate(stored) for take in own.takes}
+        if header.version == 3:
+            takes = msgspec.convert(fields["takes"], dict[str, int])
+    if set(takes.values()) != set(range(len(stored))):
+        raise damaged(folder / DESCRIPTION)
+    checksums = {_name_of(take): own.takes[take] for own in stored for take in own.takes}
+    phrases = [Phrase(own.text, own.written, own.limit) for own in stored]
+    return header, Contents(phrases, takes), checksums
+
+
+def listed_contents(folder: Path) -> Contents:
+    """What model.json says, which is quick to read. Nothing is checked against it."""
+    return _described(folder)[1]
+
 
 def read_contents(folder: Path) -> Contents:
-    fields = model_folder.read_description(folder)
-    try:
-        contents = Contents([Phrase(**phrase) for phrase in fields["phrases"]], fields["takes"])
-        if set(contents.takes.values()) != set(range(max(1, len(contents.phrases)))):
-            raise damaged(folder / DESCRIPTION)
-    except (KeyError, TypeError, AttributeError):
-        raise damaged(folder / DESCRIPTION) from None
+    header, contents, checksums = _described(folder)
+    model_folder.verify(folder, header.checksums | checksums, _NETWORKS)
+    if header.version == 3 and _is_reordered(folder, contents):
+        raise damaged(folder / DESCRIPTION)
     return contents
 
 
-def prepare(folder: Path) -> None:
-    """Make it ready for takes. A taught model stays as it is, and anything else is refused."""
-    if (folder / DESCRIPTION).exists() and model_folder.is_taught(folder):
-        return
-    ours = {*_NETWORKS, _TAKES, CARD, TRAINED_ON} if (folder / LANDMARKER).exists() else set()
-    if folder.exists() and not (
-        folder.is_dir() and {p.name for p in visible_entries(folder)} <= ours
-    ):
-        raise LipscribeError(
-            f"{folder}: holds something else. Give a new folder, or a taught model."
-        )
-    landmarker, detector = landmarker_weights(), YUNET.find()
-    with atomic(folder / LANDMARKER) as partial:
-        partial.write_bytes(landmarker)
+def _is_reordered(folder: Path, contents: Contents) -> bool:
+    """Format 3 ties a take to its phrase's place in the list. If the phrases have changed places,
+    their limits are those that the takes give, in another order."""
+    stored = [phrase.limit for phrase in contents.phrases]
+    found = review(phrases_of(folder, contents)).limits
+    agree = partial(np.allclose, atol=_ROUNDING)
+    return not agree(stored, found) and agree(sorted(stored), sorted(found))
+
+
+def phrases_of(folder: Path, contents: Contents) -> Phrases:
+    takes = [read_take(folder, identity) for identity in contents.takes]
+    return Phrases(contents.phrases, list(contents.takes.values()), takes)
+
+
+def prepare(folder: Path) -> Path | None:
+    """Make it ready for takes. A taught model stays as it is, and anything else is refused.
+    A damaged one is started afresh; this gives where it is then kept."""
+    if not _holds_taught(folder):
+        if folder.exists() and not (folder.is_dir() and not visible_entries(folder)):
+            raise LipscribeError(
+                f"{folder}: holds something else. Give a new folder, or a taught model."
+            )
+        return _start(folder)
+    with locked(private_folder(folder)):
+        with suppress(Damaged):
+            if (folder / DESCRIPTION).exists():
+                read_contents(folder)
+                return None
+        return _start(folder, Backup(home_of(folder)))
+
+
+def locked(folder: Path) -> FileLock:
+    """Held while takes come and go, when the folder would look damaged."""
+    return FileLock(folder / ".lock")
+
+
+def _holds_taught(folder: Path) -> bool:
+    if (folder / LANDMARKER).exists():
+        return True
+    with suppress(Damaged):
+        return (folder / DESCRIPTION).exists() and model_folder.is_taught(folder)
+    return False
+
+
+def _start(folder: Path, backup: Backup | None = None) -> Path | None:
+    landmarker, detector, kept = landmarker_weights(), YUNET.find(), None
+    if backup:
+        kept = backup.copy(folder)
+        backup.tell(f"{folder} was damaged, and is taught afresh. What it held")
+    with atomic(private_folder(folder) / LANDMARKER) as partial_file:
+        partial_file.write_bytes(landmarker)
     shutil.copyfile(detector, folder / DETECTOR)
     for name in (EMBEDDER, WEIGHTS):
         shutil.copyfile(model_folder.BASE / name, folder / name)
     write_text(folder / CARD, _CARD)
+    write_contents(folder, Contents([], {}))
+    for measures in (folder / _TAKES).glob("*.safetensors"):
+        measures.unlink()
+    return kept
+
+
+def _name_of(identity: str) -> str:
+    return f"{_TAKES}/{identity}.safetensors"
 
 
 def take_file(folder: Path, identity: str) -> Path:
-    return folder / _TAKES / f"{identity}.safetensors"
+    return folder / _name_of(identity)
 
 
 def write_take(folder: Path, identity: str, take: Movement) -> None:
-    with atomic(take_file(folder, identity)) as partial:
-        partial.write_bytes(save({k: v.astype(np.float16) for k, v in take._asdict().items()}))
+    with atomic(take_file(folder, identity)) as file:
+        file.write_bytes(save({k: v.astype(np.float16) for k, v in take._asdict().items()}))
 
 
 def read_take(folder: Path, identity: str) -> Movement:
@@ -86,18 +178,14 @@ def read_take(folder: Path, identity: str) -> Movement:
     try:
         return Movement(**{k: v.astype(np.float32) for k, v in load(path.read_bytes()).items()})
     except (OSError, SafetensorError, TypeError):
-        raise LipscribeError(f"{path}: missing or damaged. Delete it, and teach again.") from None
+        raise damaged(path) from None
 
 
 def write_contents(folder: Path, contents: Contents) -> None:
     """Until the description is replaced, the folder reads as it did."""
+    stored = [_StoredPhrase(*phrase) for phrase in contents.phrases]
+    for identity, number in contents.takes.items():
+        stored[number].takes[identity] = digest(take_file(folder, identity))
     write_trained_on(folder, contents.takes)
-    fields = {"phrases": [phrase._asdict() for phrase in contents.phrases], "takes": contents.takes}
-    model_folder.write_description(folder, {"kind": model_folder.TAUGHT} | fields, _NETWORKS)
-    _keep_only(folder, list(contents.takes))
-
-
-def _keep_only(folder: Path, identities: Sequence[str]) -> None:
-    wanted = {take_file(folder, identity) for identity in identities}
-    for file in set((folder / _TAKES).glob("*.safetensors")) - wanted:
-        file.unlink()
+    fields = {"kind": model_folder.TAUGHT, "phrases": msgspec.to_builtins(stored)}
+    model_folder.write_description(folder, fields, _NETWORKS)

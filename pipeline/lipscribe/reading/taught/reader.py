@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from lipscribe.errors import LipscribeError
 from lipscribe.reading.reader import FILE_BATCH, Reader
-from lipscribe.reading.taught.folder import read_contents, read_take
+from lipscribe.reading.taught.folder import phrases_of, read_contents
 from lipscribe.reading.taught.measuring import Measurer
-from lipscribe.reading.taught.phrases import Phrases
 from lipscribe.reading.taught.stream import PhraseStream
 from lipscribe.video.crop import Cropper
 from lipscribe.video.spectrogram import Spectrogram
@@ -13,10 +13,12 @@ from lipscribe.video.spectrogram import Spectrogram
 
 class TaughtReader(Reader):
     def __init__(self, folder: Path) -> None:
-        phrases, takes = read_contents(folder)
+        contents = read_contents(folder)
+        if not contents.takes:
+            raise LipscribeError(f"{folder}: knows no phrase. Teach it some.")
         self.folder, self.measurer = folder, Measurer(folder)
-        self.phrases = Phrases(phrases, list(takes.values()), [read_take(folder, n) for n in takes])
-        self.written = {phrase.text: phrase.written for phrase in phrases}
+        self.phrases = phrases_of(folder, contents)
+        self.written = {phrase.text: phrase.written for phrase in contents.phrases}
 
     def cropper(self, face: int | None = None) -> Cropper:
         return self.measurer.cropper(face)

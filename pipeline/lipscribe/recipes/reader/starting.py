@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import msgspec
 import torch
 from safetensors.torch import load_file
 
@@ -9,7 +10,14 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.errors import LipscribeError
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.provenance import read_trained_on, was_seen
-from lipscribe.reading.model_folder import BASE, WEIGHTS, ModelInfo, read_info
+from lipscribe.reading.model_folder import (
+    BASE,
+    DESCRIPTION,
+    WEIGHTS,
+    ModelInfo,
+    decoding,
+    read_info,
+)
 from lipscribe.recipes.reader.labels import OTHER_WORD, frequent_words
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.network import ReaderShape, SentenceReader
@@ -18,6 +26,11 @@ from lipscribe.settings import Settings
 
 _MOST_MINUTES_FROM_BASE, _MUCH_MINUTES = 15, 5
 _SHAPING = ("channels", "hidden", "network", "options")
+
+
+def _shape_of(model: Path) -> ReaderShape:
+    with decoding(model / DESCRIPTION):
+        return msgspec.convert(ReaderShape(**read_info(model).shape), ReaderShape)
 
 
 def _fits(info: ModelInfo, data: Dataset) -> bool:
@@ -32,7 +45,7 @@ def _base_suits(data: Dataset, settings: ReaderSettings) -> bool:
     info, seen = read_info(BASE), read_trained_on(BASE)
     return (
         _fits(info, data)
-        and settings.members <= info.shape["members"]
+        and settings.members <= _shape_of(BASE).members
         and all(getattr(settings, name) == getattr(usual, name) for name in _SHAPING)
         and not any(was_seen(video.id, video.digest, seen) for video in data.tables.utterances)
     )
@@ -49,7 +62,7 @@ def novelty(data: Dataset, start: Path | None) -> float:
     """From 0, for a few videos of words that the starting model knows, to 1, for much to learn."""
     if start is None or data.has_lip_times:
         return 1
-    known = set(read_info(start).shape["words"])
+    known = set(_shape_of(start).words)
     is_new = [word not in known for video in data.utterances("train") for word in video.words]
     return min(1, max(sum(is_new) / max(1, len(is_new)), (data.minutes / _MUCH_MINUTES) ** 2))
 
@@ -68,7 +81,7 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
             f"{start}: was trained on other crops. Set crop.region to the one it "
             f"used, and crop.detector to {info.detector}."
         )
-    old = ReaderShape(**info.shape)
+    old = _shape_of(start)
     word_units, words = frequent_words(with_lip_times(data, start))
     shape = old._replace(
         members=chosen.members if start == BASE else old.members,
