@@ -90,7 +90,7 @@ def test_an_own_corpus_brings_its_official_split(examples, tmp_path):
     videos = shutil.copytree(examples[0].video.parent, tmp_path / "videos")
     rows = [
         f"{e.video.name},ann,{e.text},{part}"
-        for e, part in zip(examples, ["test", "train", "val"], strict=True)
+        for e, part in zip(examples, ["TEST", "Training", " valid"], strict=True)
     ]
     (videos / "videos.csv").write_text("\n".join(["file,speaker,text,part", *rows]))
     init_project(project := tmp_path / "project", None, videos)
@@ -101,3 +101,5 @@ def test_an_own_corpus_brings_its_official_split(examples, tmp_path):
     assert [split[part] for part in ("test", "train", "val")] == [
         [f"ann/{n}.mp4"] for n in range(3)
     ]
+    (videos / "videos.csv").write_text((videos / "videos.csv").read_text().replace("TEST", "eval"))
+    assert "its part is 'eval'" in run(project, "dvc", "repro", "split", fails=True).output

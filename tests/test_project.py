@@ -76,7 +76,6 @@ def test_code_touches_the_stages_that_run_it_alone(tmp_path):
     for file, stages in {
         "language/beam.py": {"package", "evaluate"},
         "recipes/reader/settings.py": {
-            "split",
             "train_reader",
             "train_listener",
             "package",

@@ -9,9 +9,11 @@ import pytest
 from safetensors.numpy import load_file
 
 import lipscribe
-from helpers import frames_of, run, write_video
+from helpers import frames_of, read, release, run, write_video
 from lipscribe import LipscribeError, Reader, teach
 from lipscribe.reading.model_folder import BASE
+from lipscribe.storage.files import digest
+from studio_client import put_takes
 
 TEXTS = ["stop navigation", "i love this game", "you are welcome", "have a good time", "previous"]
 WRITTEN = {
@@ -107,6 +109,75 @@ def test_teaching_replaces_nothing_else(takes, tmp_path, monkeypatch):
     with pytest.raises(LipscribeError, match="Point LIPSCRIBE_LANDMARKER"):
         teach(takes, tmp_path / "model")
     assert not (tmp_path / "model").exists()
+
+
+def test_a_model_that_loses_takes_is_backed_up_and_the_user_is_told(takes, miracl, tmp_path):
+    before = digest(teach(takes, tmp_path / "model").model)
+    put_takes(tmp_path / "others", miracl, ["hello", TEXTS[0]])
+    told = run(tmp_path, "lipscribe", "teach", "others", "--output", "model").stderr
+    (old,) = tmp_path.glob("backups/*/model")
+    assert "loses 12 takes" in told and repr(TEXTS[1]) in told and repr(TEXTS[0]) not in told
+    assert old.parent.name in told and digest(old) == before
+    assert teach(tmp_path / "others", tmp_path / "model").backup is None
+
+
+@pytest.mark.parametrize("pattern", ["embedder.onnx", "model.json", "takes/*"])
+def test_damage_is_never_signed_as_good(takes, tmp_path, pattern):
+    model = teach(takes, tmp_path / "model").model
+    whole, file = digest(model), min(model.glob(pattern))
+    file.write_bytes(broken := file.read_bytes()[:-4] + b"oops")
+    with pytest.raises(LipscribeError, match=f"{file.name}: missing or damaged"):
+        Reader.load(model)
+    assert (teach(takes, model).backup / file.relative_to(model)).read_bytes() == broken
+    assert digest(model) == whole
+
+
+def _reverse_the_phrases(model):
+    fields = read(model / "model.json")
+    (model / "model.json").write_text(json.dumps(fields | {"phrases": fields["phrases"][::-1]}))
+
+
+def test_reordered_phrases_keep_their_takes_or_are_refused(takes, miracl, tmp_path):
+    old = release("071feca", tmp_path / "code")
+    run(tmp_path, "lipscribe", "teach", takes, "--output", "old", **old)
+    video, new = miracl(TEXTS[0], 5), teach(takes, tmp_path / "new").model
+    _reverse_the_phrases(new)
+    for model in (new, tmp_path / "old"):
+        assert Reader.load(model).transcribe(video).text == TEXTS[0]
+    _reverse_the_phrases(tmp_path / "old")
+    with pytest.raises(LipscribeError, match="damaged"):
+        Reader.load(tmp_path / "old")
+
+
+def _with_one_value_spoilt(value, bad):
+    """Each way to put `bad` in one place. Of many values in a row, the first few stand for all."""
+    yield bad
+    keys = value if isinstance(value, dict) else range(len(value) if type(value) is list else 0)
+    for key in list(keys)[: 2 if len(keys) > 12 else None]:
+        for inner in _with_one_value_spoilt(value[key], bad) if key != "shape" else [bad]:
+            (copy := value.copy())[key] = inner
+            yield copy
+
+
+@pytest.mark.parametrize("kind", ["trained", "taught"])
+def test_a_null_anywhere_in_a_description_is_explained(kind, takes, tmp_path):
+    model = tmp_path / "model"
+    shutil.copytree(BASE, model) if kind == "trained" else teach(takes, model)
+    for fields in _with_one_value_spoilt(read(model / "model.json"), None):
+        (model / "model.json").write_text(json.dumps(fields))
+        with pytest.raises(LipscribeError, match="damaged"):
+            Reader.load(model)
+
+
+def test_cues_are_told_apart_by_both_their_times(miracl, tmp_path):
+    frames = frames_of(miracl("hello", 1)) + frames_of(miracl("stop navigation", 1))
+    (folder := tmp_path / "takes").mkdir()
+    write_video(folder / "a.mp4", frames, [n / 15 for n in range(len(frames))])
+    cues = "WEBVTT\n\n00:00.000 --> 00:00.400\nHello\n\n00:00.450 --> 00:0{}\nStop\n"
+    for end, new in (("1.200", 2), ("1.500", 1)):
+        (folder / "a.vtt").write_text(cues.format(end))
+        lesson = teach(folder, tmp_path / "model")
+        assert (lesson.phrases, lesson.new) == ({"Hello": 1, "Stop": 1}, new)
 
 
 def test_base_is_small_credits_grid_and_gives_way_to_a_folder(tmp_path, monkeypatch):

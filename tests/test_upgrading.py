@@ -27,6 +27,8 @@ def test_a_project_from_before_the_listener_gets_its_stages_and_keeps_its_settin
 @pytest.mark.slow
 def test_a_project_of_the_first_release_is_upgraded_whole(tmp_path, examples):
     old, project = release(FIRST_RELEASE, tmp_path / "code"), tmp_path / "project"
+    decode = tmp_path / "code/pipeline/lipscribe/video/decode.py"  # It was written for PyAV 18.
+    decode.write_text(decode.read_text().replace(', metadata_errors="ignore"', ""))
     run(tmp_path, "lipscribe", "init", project, **old)
     configure(project, corpus__demo_videos=32, train__epochs=1, train__filters=2)
     configure(project, reader__steps=120, reader__channels=8, reader__hidden=64, reader__members=1)

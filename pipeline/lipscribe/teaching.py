@@ -43,6 +43,8 @@ class Take(NamedTuple):
     identity: str
     # Where it lies in a long video with subtitles.
     span: tuple[Seconds, ...] = ()
+    # If not, only a model knows it, and `video` is the file of its measures there.
+    has_video: bool = True
 
 
 @dataclass(frozen=True)
@@ -61,6 +63,7 @@ class Lesson:
     backup: Path | None = None
 
 
+@lru_cache(2 * MOST_TAKES)
 def text_of(written: str) -> str:
     """Takes with the same words are of one phrase, whatever their capitals and punctuation."""
     return " ".join(spoken_words(written)) or written
@@ -173,21 +176,24 @@ def teach_takes(
 
 
 def takes_without_video(model: Path, with_video: Sequence[Take]) -> list[Take]:
-    """The model's takes other than these. The file of its measures stands for a take's video."""
+    """The model's takes other than these."""
     known = {take.identity for take in with_video}
     return [
-        Take(take_file(model, identity), written, identity)
+        Take(take_file(model, identity), written, identity, has_video=False)
         for identity, written in listed_contents(model).labels.items()
         if identity not in known
     ]
 
 
-def relabel(model: Path, labels: Mapping[str, str | None]) -> None:
-    """Give measured takes other words, by their identities, or with None take them out."""
+def relabel(model: Path, labels: Mapping[str, str | None]) -> dict[str, str | None]:
+    """Give measured takes other words, by their identities, or with None take them out.
+    Gives the labels that undo this."""
     with taught_folder.locked(model):
-        wanted = read_contents(model).labels | dict(labels)
+        before = read_contents(model).labels
+        wanted = before | dict(labels)
         takes = [Take(take_file(model, n), written, n) for n, written in wanted.items() if written]
         write_contents(model, reviewed(model, [take for take in takes if take.video.exists()])[0])
+    return {identity: before.get(identity) for identity in labels}
 
 
 def _back_up(model: Path, leaving: Sequence[Take], staying: Sequence[Take], folder: Path) -> Path:

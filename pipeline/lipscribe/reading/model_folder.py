@@ -78,6 +78,11 @@ def decoding(path: Path) -> Iterator[None]:
         raise damaged(path) from None
 
 
+def as_record(kind: Any, fields: Mapping[str, Any]) -> Any:
+    """A NamedTuple whose values have the types that it declares. msgspec takes one as a list."""
+    return msgspec.convert(list(kind(**fields)), kind)
+
+
 def named(name: str | PathLike[str]) -> Path:
     """`base` is the model in the package, unless a folder has that name. A project's own model is
     the one that DVC last made or checked out."""
@@ -136,8 +141,8 @@ def read_info(folder: Path) -> ModelInfo:
             fields["calibration"] = {"most_misfit": fields.pop("most_misfit")}
             fields["shape"]["options"] = _NETWORK_OF_FORMAT_1
         for name, kind in (("region", Region), ("units", Units), ("calibration", Calibration)):
-            fields[name] = kind(**fields[name])
-        info = msgspec.convert(ModelInfo(**fields), ModelInfo)
+            fields[name] = as_record(kind, fields[name])
+        info = as_record(ModelInfo, fields)
     has_all_weights = len(info.calibration.confidence_weights) == len(Evidence._fields) + 1
     if tuple(info.units.names[: len(UNITS)]) != UNITS or not has_all_weights:
         raise damaged(folder / DESCRIPTION)

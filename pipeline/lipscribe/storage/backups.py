@@ -36,7 +36,7 @@ class Backup:
 
     def copy(self, path: Path) -> Path:
         kept = self._place_for(path)
-        if path.is_dir():
+        if path.is_dir() and not path.is_symlink():
             return shutil.copytree(path, kept, symlinks=True)
         shutil.copy2(path, kept, follow_symlinks=False)
         return kept

@@ -113,7 +113,8 @@ def fit(
     # Lightning's banners and tips would bury the progress bar.
     for name in ("pytorch_lightning", "lightning_fabric"):
         logging.getLogger(name).setLevel(logging.ERROR)
-    warnings.filterwarnings("ignore", module="pytorch_lightning")
+        warnings.filterwarnings("ignore", category=UserWarning, module=name)
+    warnings.filterwarnings("ignore", ".*LeafSpec", module="pytorch_lightning")
     keep_freed_memory()
     keep_to_allowed_cores()
     hardware = module.hardware

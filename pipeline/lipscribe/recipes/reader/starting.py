@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
 import torch
 from safetensors.torch import load_file
 
@@ -15,6 +14,7 @@ from lipscribe.reading.model_folder import (
     DESCRIPTION,
     WEIGHTS,
     ModelInfo,
+    as_record,
     decoding,
     read_info,
 )
@@ -30,7 +30,7 @@ _SHAPING = ("channels", "hidden", "network", "options")
 
 def _shape_of(model: Path) -> ReaderShape:
     with decoding(model / DESCRIPTION):
-        return msgspec.convert(ReaderShape(**read_info(model).shape), ReaderShape)
+        return as_record(ReaderShape, read_info(model).shape)
 
 
 def _fits(info: ModelInfo, data: Dataset) -> bool:
