@@ -2,31 +2,21 @@
 
 import os
 import signal
-import socket
 import subprocess
 import sys
 import time
 import webbrowser
 from contextlib import suppress
 
-from lipscribe import layout
+from lipscribe import layout, local_pages
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.tracking.store import open_store
 
-
-def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+USUAL_PORT = 5000
 
 
-def _show(url: str, browser: bool) -> None:
-    print(f"The runs are at {url}", flush=True)
-    if browser:
-        webbrowser.open(url)
-
-
-def serve_dashboard(project: Project, port: int, browser: bool) -> None:
+def serve_dashboard(project: Project, port: int | None, browser: bool) -> None:
     is_project = (project / layout.PARAMS).exists() or project.mlruns.exists()
     if not (is_project or "MLFLOW_TRACKING_URI" in os.environ):
         raise LipscribeError(f"{layout.MLRUNS}: not found. Go to a project folder first.")
@@ -34,10 +24,13 @@ def serve_dashboard(project: Project, port: int, browser: bool) -> None:
     experiment, uri = store.experiment, store.uri
     if uri.startswith("http"):
         page = f"#/experiments/{experiment}/runs?workflowType=machine_learning"
-        _show(f"{uri.rstrip('/')}/{page}", browser)
+        url = f"{uri.rstrip('/')}/{page}"
+        print(f"The runs are at {url}")
+        if browser:
+            webbrowser.open(url)
         return
-    if _listening(port):
-        raise LipscribeError(f"port {port} is in use. Choose another with --port.")
+    with local_pages.listen(port, USUAL_PORT) as free:
+        port, key = free.getsockname()[1], local_pages.new_key()
     command = [sys.executable, "-m", "mlflow", "server", "--host", "127.0.0.1", "--port", str(port)]
     command += [
         "--app-name",
@@ -54,16 +47,20 @@ def serve_dashboard(project: Project, port: int, browser: bool) -> None:
         "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false",
         "MLFLOW_ENABLE_AI_GATEWAY": "false",
         "LIPSCRIBE_EXPERIMENT": experiment,
+        "LIPSCRIBE_KEY": key,
         "PYTHONWARNINGS": "ignore",
         "MLFLOW_LOGGING_LEVEL": "ERROR",
     }
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    url, shortcut = local_pages.address(port, key), store.folder / f".open-{port}.html"
     with subprocess.Popen(command, env=os.environ | settings) as server:
         with suppress(KeyboardInterrupt):
-            while server.poll() is None and not _listening(port):
+            while server.poll() is None and not local_pages.is_listening(port):
                 time.sleep(0.1)
             if server.poll() is None:
-                _show(f"http://127.0.0.1:{port}", browser)
-            if server.wait():
+                print(f"The runs are at {url}", flush=True)
+                with local_pages.opened(url, shortcut, browser):
+                    server.wait()
+            if server.returncode:
                 raise LipscribeError("MLflow's server stopped. Its message is above.")
         server.terminate()

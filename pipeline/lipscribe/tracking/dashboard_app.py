@@ -9,6 +9,7 @@ from mlflow.server.fastapi_app import create_fastapi_app
 from starlette.types import ASGIApp
 from werkzeug import Response
 
+from lipscribe.local_pages import KeyRequired
 from lipscribe.tracking.first_view import first_view
 
 # A view is set once, so that what the user then changes stays until there are new results.
@@ -40,4 +41,4 @@ def create_app() -> ASGIApp:
             del response.headers["ETag"], response.headers["Last-Modified"]
         return response
 
-    return create_fastapi_app(flask_app)
+    return KeyRequired(create_fastapi_app(flask_app), os.environ["LIPSCRIBE_KEY"])
