@@ -6,10 +6,12 @@ import statistics
 import subprocess
 import threading
 import time
+from urllib.parse import quote
 
 import cv2
 import jiwer
 import psutil
+import requests
 from websockets.sync.client import connect
 
 from common import enter_project, row, videos_of
@@ -35,15 +37,17 @@ if __name__ == "__main__":
     arguments = enter_project(__doc__, minutes=10.0, port=8799)
     videos, total = videos_of("test"), round(arguments.minutes * 60 * 25)
     command = ["lipscribe", "studio", "--no-browser", "--port", str(arguments.port)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-        server.stdout.readline()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        key = server.stdout.readline().strip().partition("key=")[2]
+        api, query = f"127.0.0.1:{arguments.port}/api", f"key={key}&read=true"
+        person = requests.get(f"http://{api}/people?{query}").json()["first"]
         process = psutil.Process(server.pid)
         sent = []
         answered = []
         memory = []
         began = {}
         captions = []
-        with connect(f"ws://127.0.0.1:{arguments.port}/api/camera?read=true") as camera:
+        with connect(f"ws://{api}/camera?{query}&person={quote(person)}") as camera:
 
             def listen():
                 for message in itertools.islice(camera, total):

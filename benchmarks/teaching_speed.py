@@ -39,11 +39,12 @@ def teaching(name, takes, scratch):
     started = time.perf_counter()
     teach(folder, model)
     seconds = [first.seconds, second.seconds, time.perf_counter() - started]
-    page = TestClient(create_app(Project(scratch, scratch), 80), headers={"host": "localhost:80"})
-    page.get("/api/state")
+    app = create_app(Project(scratch, scratch), 80, "key")
+    page = TestClient(app, headers={"host": "localhost:80", "authorization": "Bearer key"})
+    page.get("/api/state?person=me")
     (video, _), started = takes[62], time.perf_counter()
     page.post(
-        "/api/takes/add?written=a&seconds=0.56", content=video.read_bytes()
+        "/api/takes/add?person=me&written=a&seconds=0.56", content=video.read_bytes()
     ).raise_for_status()
     row(
         name,

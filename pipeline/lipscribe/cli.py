@@ -42,7 +42,10 @@ Phrases = Annotated[Path | None, Option(help="Read only these phrases, one a lin
 LanguageModel = Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")]
 Pronunciations = Annotated[Path | None, Option(help="Words for the dictionary.")]
 Sound = Annotated[bool, Option("--sound", help="Use the sound as well as the lips.")]
-Port = Annotated[int, Option(min=1, max=65535, help="The port, on this machine only.")]
+Port = Annotated[
+    int | None,
+    Option(min=1, max=65535, help="By default the usual port, or the next free one."),
+]
 Browser = Annotated[bool, Option(help="Open the page in a browser.")]
 
 
@@ -211,7 +214,7 @@ def evaluate(
 
 @app.command()
 def studio(
-    port: Port = 8765,
+    port: Port = None,
     model: Annotated[Path | None, Option(help="Read with this model folder, or base.")] = None,
     browser: Browser = True,
 ) -> None:
@@ -248,7 +251,7 @@ def adopt(file: StudyPath, storage: Storage = None, overrides: Overrides = None)
 
 
 @app.command()
-def dashboard(port: Port = 5000, browser: Browser = True) -> None:
+def dashboard(port: Port = None, browser: Browser = True) -> None:
     """Browse this project's runs in MLflow."""
     from lipscribe.tracking.dashboard import serve_dashboard
 
@@ -279,6 +282,9 @@ def _terminate(*_: object) -> None:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, _terminate)
+    # Closing the terminal stops a command in good order, unless `nohup` has said otherwise.
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]  # Pipes on Windows.
     warnings.formatwarning = lambda message, *_, **__: f"Warning: {message}\n"
     try:

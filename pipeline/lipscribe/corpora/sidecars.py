@@ -16,7 +16,7 @@ from lipscribe.video.decode import is_video, seconds_of
 from lipscribe.video.media import MAX_TRAINING_SECONDS
 
 _SUBTITLES = (".srt", ".vtt")
-_LABELS = (".textgrid", ".phn", ".wrd", ".align", ".txt", ".lab", *_SUBTITLES)
+LABELS = (".textgrid", ".phn", ".wrd", ".align", ".txt", ".lab", *_SUBTITLES)
 # As in talk.en.srt, talk.en-GB.vtt and talk.eng.sdh.srt.
 _LANGUAGE = re.compile(r"(.+?)\.([a-z]{2,3}(?:[-_]\w+)?|english)(?:\.(?:sdh|cc|hi|default))?")
 _PASSAGES_IN_A_VIDEO, _MOST_CUES_IN_A_PASSAGE = 12, 40
@@ -42,9 +42,9 @@ def by_name(entries: Sequence[Path]) -> dict[str, Beside]:
 
 def videos_in(beside: Beside) -> list[Path]:
     """With a label and no known video, whatever else has that name is tried, and so not lost."""
-    others = [file for suffix, files in beside.items() if suffix not in _LABELS for file in files]
+    others = [file for suffix, files in beside.items() if suffix not in LABELS for file in files]
     videos = list(filter(is_video, others))
-    if videos or beside.keys().isdisjoint(_LABELS):
+    if videos or beside.keys().isdisjoint(LABELS):
         return videos
     files = [file for file in others if not file.is_dir()]
     return [min(files, key=lambda file: file.suffix == ".wav")] if files else []
@@ -83,7 +83,7 @@ def labelled(root: Path, found: Recording, beside: Beside) -> list[Recording]:
     files = {suffix: paths[0] for suffix, paths in beside.items()}
     if wav := files.get(".wav"):
         found = replace(found, sound=wav.relative_to(root).as_posix())
-    kind = next((suffix for suffix in _LABELS if suffix in files), None)
+    kind = next((suffix for suffix in LABELS if suffix in files), None)
     if kind is None:
         return [found]
     label, has_subtitles = files[kind], not files.keys().isdisjoint(_SUBTITLES)

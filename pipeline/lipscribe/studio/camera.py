@@ -11,7 +11,7 @@ from lipscribe.errors import LipscribeError
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.stream import Stream
 from lipscribe.reading.transcript import Segment
-from lipscribe.studio.history import History, Line, Still, line_of
+from lipscribe.studio.history import History, Still, line_of
 from lipscribe.studio.models import Models
 from lipscribe.video.crop import Cropper
 from lipscribe.video.detectors import find_detector
@@ -110,7 +110,7 @@ class ReadingCamera(Camera):
         is_due = self._frames % _MODEL_EVERY == 0 and not (self._stream and self._stream.is_busy)
         if (
             is_due
-            and not self._models.is_teaching
+            and not self._models.teacher.is_teaching
             and (reader := self._models.reader()) is not self._reader
         ):
             self._take_up(reader)
@@ -148,7 +148,7 @@ class ReadingCamera(Camera):
             self._partial = self._stream.so_far()
         return {"partial": self._partial, "lines": self._lines(segments)}
 
-    def _lines(self, segments: list[Segment]) -> list[Line]:
+    def _lines(self, segments: list[Segment]) -> list[dict[str, Any]]:
         sentences: list[list[Segment]] = []
         for segment in segments:
             if not (segment.continues and sentences):
@@ -156,7 +156,7 @@ class ReadingCamera(Camera):
             sentences[-1].append(segment)
         return list(map(self._line, sentences))
 
-    def _line(self, sentence: list[Segment]) -> Line:
+    def _line(self, sentence: list[Segment]) -> dict[str, Any]:
         assert self._reader
         start, end = sentence[0].start - _MARGIN, sentence[-1].end + _MARGIN
         stills = [still for still in self._stills if start <= still.time <= end]

@@ -1,8 +1,9 @@
 """Only this machine's own studio page may talk to the server."""
 
 from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lipscribe.local_pages import refuse
 
 _POLICY = "default-src 'self'; media-src 'self' blob:; img-src 'self' data:; frame-ancestors 'none'"
 
@@ -23,12 +24,8 @@ class LocalOnly:
 
         if scope["type"] == "lifespan" or self._is_ours(Headers(scope=scope)):
             await self._app(scope, receive, send_with_policy)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
         else:
-            await PlainTextResponse("Only the studio's own page may ask.", 403)(
-                scope, receive, send
-            )
+            await refuse("Only the studio's own page may ask.", scope, receive, send)
 
     def _is_ours(self, headers: Headers) -> bool:
         host = headers.get("host")

@@ -7,15 +7,16 @@ from uuid import uuid4
 
 import av
 import cv2
+import msgspec
 import numpy as np
 
 from lipscribe.errors import LipscribeError
 from lipscribe.reading.transcript import UNREADABLE, Segment
-from lipscribe.studio.workspace import Workspace
+from lipscribe.studio.person import Person
+from lipscribe.studio.records import Line
 from lipscribe.video.picture import Picture, Seconds
 
 MOST_LINES, _MOST_CLIPS, _CHOICES = 1000, 20, 3
-Line = dict[str, Any]
 
 
 class Still(NamedTuple):
@@ -47,36 +48,35 @@ def line_of(sentence: Sequence[Segment], written: Mapping[str, str]) -> Line:
     whole = sentence[0].alternatives if len(sentence) == 1 else []
     guesses = [" ".join(s.text for s in sentence if s.text), *(rival.text for rival in whole)]
     choices = [written.get(guess, guess) for guess in dict.fromkeys(guesses) if guess]
-    return {
-        "id": uuid4().hex,
-        "text": " ".join(s.caption if s.readable else UNREADABLE for s in sentence),
-        "sure": is_sure,
-        "choices": choices[:_CHOICES],
-    }
+    text = " ".join(s.caption if s.readable else UNREADABLE for s in sentence)
+    return Line(uuid4().hex, text, is_sure, choices[:_CHOICES])
 
 
 class History:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._clips = workspace, dict[str, list[Still]]()
+    def __init__(self, person: Person) -> None:
+        self._person, self._clips = person, dict[str, list[Still]]()
 
-    def lines(self) -> list[Line]:
-        return [line | {"has_video": line["id"] in self._clips} for line in self._workspace["said"]]
+    def lines(self) -> list[dict[str, Any]]:
+        return list(map(self._shown, self._person.state.said))
 
-    def add(self, line: Line, stills: list[Still]) -> Line:
+    def _shown(self, line: Line) -> dict[str, Any]:
+        return msgspec.structs.asdict(line) | {"has_video": line.id in self._clips}
+
+    def add(self, line: Line, stills: list[Still]) -> dict[str, Any]:
         """Of several lines in a row with no word in them, the last is enough."""
-        with self._workspace.lock:
-            said = self._workspace["said"][1 - MOST_LINES :]
-            if said and said[-1]["text"] == line["text"] == UNREADABLE:
+        with self._person.workspace.lock:
+            said = self._person.state.said[1 - MOST_LINES :]
+            if said and said[-1].text == line.text == UNREADABLE:
                 said.pop()
-            self._workspace.update(said=[*said, line])
-            self._clips = dict([*self._clips.items(), (line["id"], stills)][-_MOST_CLIPS:])
-        return line | {"has_video": True}
+            self._person.update(said=[*said, line])
+            self._clips = dict([*self._clips.items(), (line.id, stills)][-_MOST_CLIPS:])
+        return self._shown(line)
 
     def settle(self, wanted: str, text: str) -> None:
-        with self._workspace.lock:
-            said = self._workspace["said"]
-            settled = {"text": text, "sure": True}
-            self._workspace.update(said=[s | settled if s["id"] == wanted else s for s in said])
+        with self._person.workspace.lock:
+            said = self._person.state.said
+            settled = [Line(s.id, text, True, s.choices) if s.id == wanted else s for s in said]
+            self._person.update(said=settled)
 
     def write_video(self, wanted: str, path: Path) -> None:
         if not self._clips.get(wanted):
@@ -87,5 +87,5 @@ class History:
         self._clips.pop(wanted, None)
 
     def clear(self) -> None:
-        self._workspace.update(said=[])
+        self._person.update(said=[])
         self._clips = {}

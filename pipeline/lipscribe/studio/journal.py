@@ -1,52 +1,99 @@
-"""Changes to the user's files, each of which is whole or not made, and can be undone."""
+"""Changes to one person's files, each of which is whole or not made, and can be undone."""
 
+import os
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-from uuid import uuid4
+from tempfile import TemporaryFile
+from typing import IO
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import atomic, write_text
-from lipscribe.studio.workspace import private_folder
+from lipscribe.storage.backups import Backup
+from lipscribe.storage.files import atomic, digest
+from lipscribe.studio.person import Person
 
 
-class Change(NamedTuple):
-    title: str
-    trash: Path
-    # Each file that was touched, and where it is kept as it was, if it was there.
-    earlier: dict[Path, Path | None]
+class _Trash:
+    """One file without a name, which the system frees however the studio ends."""
 
-    def write(self, path: Path, text: str) -> None:
-        self._keep(path)
-        write_text(path, text)
+    def __init__(self, folder: Path) -> None:
+        self._file: IO[bytes] = TemporaryFile(dir=folder)  # noqa: SIM115 (closed by `empty`)
 
-    def add(self, path: Path, source: Path) -> None:
-        self._keep(path)
-        with atomic(path) as partial:
-            shutil.copyfile(source, partial)
+    def take(self, path: Path) -> Callable[[], None]:
+        """Gives a call that puts it back."""
+        start = self._file.seek(0, os.SEEK_END)
+        size = self._file.write(path.read_bytes())
+        self._file.flush()
+        return partial(self._put_back, path, start, size)
 
-    def remove(self, path: Path) -> None:
-        self._keep(path)
-        path.unlink()
+    def _put_back(self, path: Path, start: int, size: int) -> None:
+        self._file.seek(start)
+        with atomic(path) as partial_file:
+            partial_file.write_bytes(self._file.read(size))
+
+    def empty(self) -> None:
+        self._file.close()
+
+
+class Change:
+    """A file that the studio did not make goes to backups/, and not to the trash."""
+
+    def __init__(self, title: str, person: Person, trash: _Trash) -> None:
+        self._title, self._person, self._trash = title, person, trash
+        self._backup, self._steps = Backup(person.workspace.project.root), ExitStack()
+
+    @property
+    def title(self) -> str:
+        if self._backup.is_used:
+            return f"{self._title}. The files as they were are kept in {self._backup.folder}"
+        return self._title
+
+    def write(self, path: Path, content: bytes, is_ours: bool = True) -> None:
+        self._keep(path, is_ours)
+        with atomic(path) as partial_file:
+            partial_file.write_bytes(content)
+        self.on_undo(partial(self._clear, path, digest(path)))
+
+    def remove(self, path: Path, is_ours: bool = True) -> None:
+        self._keep(path, is_ours)
+        if os.path.lexists(path):
+            path.unlink()
+        self.on_undo(partial(self._clear, path, None))
+
+    def on_undo(self, step: Callable[[], object]) -> None:
+        self._steps.callback(step)
 
     def undo(self) -> None:
-        for path, kept in reversed(self.earlier.items()):
-            shutil.move(kept, path) if kept else path.unlink(missing_ok=True)
+        self._steps.close()
 
-    def _keep(self, path: Path) -> None:
-        if path not in self.earlier:
-            self.trash.mkdir(parents=True, exist_ok=True)
-            kept = self.trash / uuid4().hex
-            self.earlier[path] = Path(shutil.copy2(path, kept)) if path.exists() else None
+    def _keep(self, path: Path, is_ours: bool) -> None:
+        if path.exists() and is_ours:
+            self.on_undo(self._trash.take(path))
+        elif path.exists():
+            self.on_undo(partial(_bring_back, self._backup.move(path), path))
+
+    def _clear(self, path: Path, as_left: str | None) -> None:
+        """Someone may have edited it since, or put another file in its place."""
+        if path.is_file() and digest(path) == as_left:
+            path.unlink()
+        elif path.exists():
+            kept = Backup(self._person.workspace.project.root).move(path)
+            self._person.tell(f"{path.name} had been changed since. That version is in {kept}.")
+
+
+def _bring_back(kept: Path, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    shutil.move(kept, path)
+    with suppress(OSError):  # It holds other files.
+        os.removedirs(kept.parent)
 
 
 class Journal:
-    """What was deleted is gone for good once the studio stops."""
-
-    def __init__(self, own_folder: Path) -> None:
-        self._own, self._changes = own_folder, list[Change]()
+    def __init__(self, person: Person) -> None:
+        self._person, self._trash = person, _Trash(person.workspace.own)
+        self._changes = list[Change]()
 
     @property
     def last(self) -> str | None:
@@ -54,7 +101,7 @@ class Journal:
 
     @contextmanager
     def change(self, title: str) -> Iterator[Change]:
-        change = Change(title, private_folder(self._own) / "trash", {})
+        change = Change(title, self._person, self._trash)
         try:
             yield change
         except BaseException:
@@ -67,6 +114,6 @@ class Journal:
             raise LipscribeError("There is nothing to undo.")
         self._changes.pop().undo()
 
-    def forget(self) -> None:
+    def close(self) -> None:
         self._changes.clear()
-        shutil.rmtree(self._own / "trash", ignore_errors=True)
+        self._trash.empty()

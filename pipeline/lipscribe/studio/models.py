@@ -1,111 +1,148 @@
-"""The model that reads: the taught one, which follows the takes, or a trained one."""
+"""The model that reads for one person: their taught one, or a trained one."""
 
-import shutil
-import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from lipscribe import layout
+from lipscribe.errors import LipscribeError
+from lipscribe.language.sources import PHRASES
 from lipscribe.reading import model_folder
 from lipscribe.reading.reader import Reader
-from lipscribe.reading.taught.folder import prepare
-from lipscribe.reading.taught.measuring import Measurer
-from lipscribe.studio.workspace import Workspace, private_folder
-from lipscribe.teaching import Lesson, Take, identity_of, learn, teach_takes
-from lipscribe.video.crop import crop_video
-from lipscribe.video.detectors import find_detector
-from lipscribe.video.regions import REGIONS
+from lipscribe.reading.taught.folder import listed_contents, locked
+from lipscribe.storage.files import digest, write_text
+from lipscribe.studio.comparison import Comparison, compare
+from lipscribe.studio.person import Person
+from lipscribe.studio.records import Kind
+from lipscribe.studio.teacher import Teacher, stamp_of
+from lipscribe.teaching import Take, text_of
 
-# Seconds for which a request waits for the teaching. After that the page asks again.
-_PATIENCE = 3.0
-# Seconds until a teaching that failed, as for want of a download, is tried again.
-_RETRY = 30.0
+_NAMES = {"taught": "your takes", "trained": "the fully trained model"}
 
 
-@lru_cache(maxsize=2)
-def _reader_as_of(folder: Path, changed: float) -> Reader:
-    return Reader.load(folder)
+@lru_cache(maxsize=8)
+def _reader(folder: Path, stamp: object, phrases: tuple[str, ...] = ()) -> Reader:
+    if not phrases:
+        return Reader.load(folder)
+    with TemporaryDirectory() as scratch:
+        write_text(listed := Path(scratch, PHRASES), "\n".join(phrases))
+        return Reader.load(folder, phrases=listed)
 
 
-def _changed(folder: Path) -> float:
-    description = folder / model_folder.DESCRIPTION
-    return description.stat().st_mtime if description.exists() else 0
+@lru_cache(maxsize=8)
+def _taught_reader(folder: Path, stamp: object) -> Reader:
+    with locked(folder):
+        return Reader.load(folder)
+
+
+@lru_cache(maxsize=8)
+def _is_empty(taught: Path, stamp: object) -> bool:
+    with suppress(LipscribeError):  # Reading with it says what is wrong.
+        return not listed_contents(taught).takes
+    return False
 
 
 class Models:
-    def __init__(self, workspace: Workspace, named: Path | None) -> None:
+    def __init__(self, person: Person, named: Path | None) -> None:
         """A model that was `named` reads until the user chooses the other on the page."""
-        self._workspace, self._is_named = workspace, named is not None
-        self._trained = model_folder.named(named) if named else workspace.project / layout.READER
-        self._teacher, self._asked = ThreadPoolExecutor(1), list[Take]()
-        self._asked_at = 0.0
-        self._lesson: Future[Lesson | None] = self._teacher.submit(lambda: None)
-        if named:
-            Reader.load(named)  # A wrong name is best told where it was typed.
+        self._person, self.teacher = person, Teacher(person)
+        self._trained = named or person.workspace.project / layout.READER
+        self._is_named, self._is_shared = named is not None, False
+        self._is_projects = named is None
+        self._phrases = list[str]()
+        self._judge, self._compared = ThreadPoolExecutor(1), object()
+        self._comparison: Future[Comparison] | None = None
 
-    def kinds(self) -> dict[str, Path]:
-        folders = {"taught": self._workspace.taught, "trained": self._trained}
-        return {kind: folder for kind, folder in folders.items() if _changed(folder)}
+    def follow(self, takes: list[Take], phrases: list[str]) -> None:
+        workspace = self._person.workspace
+        self._phrases = phrases
+        self._is_shared = self._is_projects and workspace.can_train and bool(workspace.speakers())
+        self.teacher.follow(takes)
+
+    def _trained_reader(self) -> Reader | None:
+        """The project's model knows everyone's phrases as they were. It may show only this
+        person's, as they are."""
+        if not (stamp := stamp_of(self._trained)):
+            return None
+        whole = _reader(self._trained, stamp)
+        if not (self._is_shared and whole.written):
+            return whole
+        theirs = tuple(phrase for phrase in self._phrases if text_of(phrase) in whole.written)
+        if set(theirs) == set(whole.written.values()):
+            return whole
+        return _reader(self._trained, stamp, theirs) if theirs else None
+
+    def kinds(self) -> list[Kind]:
+        found, taught = list[Kind](), self._person.taught
+        try:
+            found += ["trained"] if self._trained_reader() else []
+        except LipscribeError:
+            found += ["trained"]  # Reading with it says what is wrong.
+        if (stamp := stamp_of(taught)) and not _is_empty(taught, stamp):
+            found += ["taught"]
+        return found
 
     @property
-    def kind(self) -> str | None:
-        """The one that was chosen, or given a take, or trained, most recently."""
-        kinds, workspace = self.kinds(), self._workspace
-        if "trained" in kinds and (self._is_named or _changed(self._trained) > workspace["since"]):
-            return "trained"
-        return workspace["model"] if workspace["model"] in kinds else next(iter(kinds), None)
-
-    def choose(self, kind: str) -> None:
-        self._is_named = False
-        self._workspace.update(model=kind, since=time.time())
-
-    def took_a_take(self) -> None:
-        if not self._is_named:
-            self.choose("taught")
+    def kind(self) -> Kind | None:
+        kinds, wanted = self.kinds(), "trained" if self._is_named else self._person.state.model
+        return wanted if wanted in kinds else next(iter(kinds), None)
 
     def reader(self) -> Reader | None:
-        folder = self.kinds().get(self.kind or "")
-        return _reader_as_of(folder, _changed(folder)) if folder else None
+        if self.kind == "taught":
+            return _taught_reader(self._person.taught, stamp_of(self._person.taught))
+        return self._trained_reader()
 
-    def try_take(self, video: Path, written: str) -> None:
-        """Raises if it is of no use."""
-        workspace = self._workspace
-        private_folder(workspace.taught.parent)
-        if workspace.detector == "haar":  # Such a project trains without any download.
-            crop_video(video, find_detector("haar").for_thread(), REGIONS["mouth"].window)
-        else:
-            take = Take(video, written, identity_of(video))
-            self._teacher.submit(_learn, take, workspace.taught).result()
+    def choose(self, kind: Kind) -> None:
+        self._is_named = False
+        self._person.update(model=kind, chosen_beside=self._trained_digest())
 
-    def follow(self, takes: list[Take]) -> None:
-        """Teach these, unless that is done or under way."""
-        workspace = self._workspace
-        with workspace.lock:
-            has_failed = self._lesson.done() and self._lesson.exception() is not None
-            if takes != self._asked or (has_failed and time.monotonic() > self._asked_at + _RETRY):
-                self._asked, self._asked_at = takes, time.monotonic()
-                self._lesson = self._teacher.submit(
-                    _teach, takes, workspace.takes, workspace.taught
-                )
-        wait([self._lesson], _PATIENCE)
+    def _trained_digest(self) -> str:
+        description = self._trained / model_folder.DESCRIPTION
+        return digest(description) if description.exists() else ""
+
+    def settle(self, takes: list[Take]) -> str:
+        """Change to the other model if it has proved better, and say so. Gives how they compare."""
+        if self.teacher.is_teaching:
+            return ""
+        kinds, state = self.kinds(), self._person.state
+        if len(kinds) == 1 and state.model not in kinds and not self._is_named:
+            self._take_up(kinds[0], "The other knows none of your phrases." if state.model else "")
+        found = self._compare(takes) if len(kinds) == 2 else None
+        if found and not self._is_named and state.chosen_beside != self._trained_digest():
+            better = found.better_than(state.model)
+            if better != state.model:
+                self._take_up(better, str(found) if state.model or better == "taught" else "")
+        return str(found or "")
+
+    def _take_up(self, kind: Kind, reason: str) -> None:
+        self._person.update(model=kind)
+        if reason:
+            self._person.tell(f"Now reading with {_NAMES[kind]}. {reason}")
+
+    def _compare(self, takes: list[Take]) -> Comparison | None:
+        """None until it is known, and if a model or a take cannot be read."""
+        taught = self._person.taught
+        with suppress(LipscribeError, OSError):
+            trained, known = self._trained_reader(), listed_contents(taught).takes
+            learnt = list(
+                {take.identity: take for take in takes if take.identity in known}.values()
+            )
+            if trained and (trained, learnt) != self._compared:
+                if self._comparison:
+                    self._comparison.cancel()
+                self._compared = trained, learnt
+                self._comparison = self._judge.submit(compare, learnt, taught, trained)
+            if self._comparison and self._comparison.done():
+                return self._comparison.result()
+        return None
 
     @property
-    def is_teaching(self) -> bool:
-        return not self._lesson.done()
+    def is_comparing(self) -> bool:
+        return bool(self._comparison and not self._comparison.done())
 
-    def lesson(self) -> Lesson | None:
-        return None if self.is_teaching else self._lesson.result()
-
-
-def _learn(take: Take, model: Path) -> None:
-    prepare(model)
-    learn(Measurer(model), model, take)
-
-
-def _teach(takes: list[Take], folder: Path, model: Path) -> Lesson | None:
-    if takes:
-        return teach_takes(takes, folder, model, {})
-    if _changed(model) and model_folder.is_taught(model):
-        shutil.rmtree(model)
-    return None
+    def rest(self) -> None:
+        """Until nothing reads or writes the person's folders."""
+        self.teacher.wait()
+        wait([self._comparison] if self._comparison else [])

@@ -1,7 +1,9 @@
-"""The phrases as typed: the studio's own list has all, and the project's the English ones."""
+"""The phrases as typed: each person has a list, and a project's has everyone's English ones."""
 
 import random
+from collections.abc import Mapping
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from lipscribe import layout
@@ -10,9 +12,9 @@ from lipscribe.errors import LipscribeError
 from lipscribe.language.phrases import phrases_in
 from lipscribe.language.sources import PHRASES, Language
 from lipscribe.phonetics.dictionary import guesses, look_up
-from lipscribe.storage.files import content_lines, read_text
+from lipscribe.storage.files import content_lines, read_text, write_text
 from lipscribe.studio.journal import Change
-from lipscribe.studio.workspace import Workspace
+from lipscribe.studio.person import Person
 from lipscribe.teaching import text_of
 
 EVERYDAY = (
@@ -39,8 +41,18 @@ _GRAMMAR_PROMPTS = 200
 
 
 class PhraseLists:
-    def __init__(self, workspace: Workspace) -> None:
-        self._workspace, self._own = workspace, workspace.own / PHRASES
+    """A line of the project's list that no person has was typed there, and is everybody's."""
+
+    def __init__(self, person: Person) -> None:
+        self._person, self._workspace = person, person.workspace
+
+    @property
+    def _own(self) -> Path:
+        return self._person.own / PHRASES
+
+    def _others(self) -> list[Path]:
+        names = (name for name in self._workspace.names() if name != self._person.name)
+        return [self._workspace.people / name / PHRASES for name in names]
 
     def _language(self) -> Language | None:
         return Language.of_project(self._workspace.project) if self._workspace.can_train else None
@@ -52,10 +64,15 @@ class PhraseLists:
         workspace = self._workspace
         return workspace.project / layout.LANGUAGE / PHRASES if workspace.can_train else None
 
+    def _everybodys(self) -> dict[str, str]:
+        if not (listed := _phrases(self._projects())):
+            return {}
+        owned = {text for path in (self._own, *self._others()) for text in _phrases(path)}
+        return {text: line for text, line in listed.items() if text not in owned}
+
     def written(self) -> dict[str, str]:
         """By their spoken words."""
-        files = [file for file in (self._own, self._projects()) if file and file.exists()]
-        return {text_of(line): line for file in files for _, line in content_lines(file)}
+        return self._everybodys() | _phrases(self._own)
 
     def suggestions(self) -> list[str]:
         language = self._language()
@@ -64,10 +81,29 @@ class PhraseLists:
         return list(language.graph().random_sentences(_GRAMMAR_PROMPTS, random.Random(0)))
 
     def replace(self, change: Change, old: str | None, new: str | None) -> None:
-        """`old` is spoken words, and `new` as written. Either may be None, to add or to remove."""
-        _replace_line(change, self._own, old, new)
-        if projects := self._projects():
-            _replace_line(change, projects, old, new if new and self._is_sayable(new) else None)
+        """`old` is spoken words, and `new` as written. Either may be None, to add or to remove.
+        Undoing it changes those lines alone, so whatever else was typed in a list stays."""
+        wanted: dict[str, str | None] = {old: None} if old else {}
+        wanted |= {text_of(new): new} if new else {}
+        before, places = self.written(), dict[Path, int]()
+        for text, written in wanted.items():
+            if written != before.get(text):
+                self._hand_to_the_others(text)
+                places = self._put(text, written, places)
+                change.on_undo(partial(self._put, text, before.get(text), places))
+
+    def _hand_to_the_others(self, text: str) -> None:
+        if line := self._everybodys().get(text):
+            for path in self._others():
+                _set_line(path, text, line, None)
+
+    def _put(self, text: str, written: str | None, places: Mapping[Path, int]) -> dict[Path, int]:
+        """Gives the line that it had, or now has, in each list."""
+        lines = {self._own: written}
+        is_needed = any(text in _phrases(path) for path in self._others())
+        if (projects := self._projects()) and not (is_needed and text in _phrases(projects)):
+            lines[projects] = written if written and self._is_sayable(written) else None
+        return {path: _set_line(path, text, line, places.get(path)) for path, line in lines.items()}
 
     def _is_sayable(self, written: str) -> bool:
         """Training needs a pronunciation for each word, though teaching does not."""
@@ -78,17 +114,21 @@ class PhraseLists:
         return False
 
 
-def _replace_line(change: Change, path: Path, old: str | None, new: str | None) -> None:
-    """Comments and the order of the lines stay."""
+def _phrases(path: Path | None) -> dict[str, str]:
+    lines = content_lines(path) if path and path.exists() else ()
+    return {text_of(line): line for _, line in lines}
+
+
+def _set_line(path: Path, text: str, written: str | None, place: int | None) -> int:
+    """A new line goes to `place`, or last. Comments and the order of the lines stay."""
     before = read_text(path).splitlines() if path.exists() else []
-    gone = {old, new and text_of(new)}
-    is_gone = [not line.lstrip().startswith("#") and text_of(line) in gone for line in before]
-    lines = [line for line, goes in zip(before, is_gone, strict=True) if not goes]
-    if new:
-        lines.insert(is_gone.index(True) if any(is_gone) else len(lines), new)
-    if lines == before:
-        return
-    if any(line.strip() for line in lines):
-        change.write(path, "".join(f"{line}\n" for line in lines))
-    else:
-        change.remove(path)  # Training refuses an empty list.
+    is_it = [not line.lstrip().startswith("#") and text_of(line.strip()) == text for line in before]
+    place = is_it.index(True) if any(is_it) else len(before) if place is None else place
+    lines = [line for line, goes in zip(before, is_it, strict=True) if not goes]
+    if written:
+        lines.insert(place, written)
+    if lines != before and any(line.strip() for line in lines):
+        write_text(path, "".join(f"{line}\n" for line in lines))
+    elif lines != before:
+        path.unlink()  # Training refuses an empty list.
+    return place

@@ -2,7 +2,6 @@
 
 import mimetypes
 import socket
-import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -12,28 +11,33 @@ from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from lipscribe import layout, local_pages
 from lipscribe.errors import LipscribeError, Terminated
 from lipscribe.layout import Project
+from lipscribe.storage.privacy import write_for_the_owner_alone
+from lipscribe.studio import file_routes, live_routes, person_routes, phrase_routes
 from lipscribe.studio.camera import MAX_FRAME_BYTES
 from lipscribe.studio.guard import LocalOnly
-from lipscribe.studio.phrase_routes import phrase_routes
-from lipscribe.studio.reading_routes import reading_routes
 from lipscribe.studio.studio import Studio
 from lipscribe.studio.uploads import TooLarge
 from lipscribe.studio.wording import plainly
+from lipscribe.studio.workspace import SHORTCUT
 from lipscribe.threads import use_one_thread_per_task
 
+USUAL_PORT = 8765
 
-def create_app(project: Project, port: int, model: Path | None = None) -> FastAPI:
+
+def create_app(project: Project, port: int, key: str, model: Path | None = None) -> FastAPI:
     studio = Studio(project, model)
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        studio.library.journal.forget()  # What a studio that was killed has left.
         yield
         studio.close()
 
     app = FastAPI(openapi_url=None, lifespan=lifespan)
+    app.state.studio = studio
+    app.add_middleware(local_pages.KeyRequired, key=key)
     app.add_middleware(LocalOnly, port=port)
 
     @app.exception_handler(LipscribeError)
@@ -41,8 +45,8 @@ def create_app(project: Project, port: int, model: Path | None = None) -> FastAP
     def explain(request: Request, error: Exception) -> JSONResponse:
         return JSONResponse({"error": plainly(error)}, 413 if isinstance(error, TooLarge) else 400)
 
-    app.include_router(phrase_routes(studio), prefix="/api")
-    app.include_router(reading_routes(studio), prefix="/api")
+    for module in (person_routes, phrase_routes, live_routes, file_routes):
+        app.include_router(module.routes, prefix="/api")
     # Windows takes types from its registry, where a script may be plain text, and is then refused.
     for suffix, kind in {".js": "javascript", ".css": "css", ".html": "html"}.items():
         mimetypes.add_type(f"text/{kind}", suffix)
@@ -50,26 +54,20 @@ def create_app(project: Project, port: int, model: Path | None = None) -> FastAP
     return app
 
 
-def serve_studio(project: Project, port: int, model: Path | None, browser: bool) -> None:
-    try:
-        listener = socket.create_server(("127.0.0.1", port))
-    except OSError as error:
-        raise LipscribeError(
-            f"port {port}: {error.strerror}. Choose another with --port."
-        ) from None
+def serve_studio(project: Project, port: int | None, model: Path | None, browser: bool) -> None:
+    listener = local_pages.listen(port, USUAL_PORT)
     # Or the small answer to a frame can wait 40 ms for the next frame's acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     use_one_thread_per_task()
-    app = create_app(project, port, model)
-    url = f"http://127.0.0.1:{port}"
-    print(f"The studio is at {url}. Stop it with Ctrl+C.", flush=True)
-    if browser:
-        webbrowser.open(url)
+    write_for_the_owner_alone()
+    port, key = listener.getsockname()[1], local_pages.new_key()
     config = uvicorn.Config(
-        app,
+        create_app(project, port, key, model),
         log_level="warning",
         ws_max_size=MAX_FRAME_BYTES,
         ws_per_message_deflate=False,
     )
-    with suppress(KeyboardInterrupt, Terminated):
+    url, shortcut = local_pages.address(port, key), project / layout.STUDIO / SHORTCUT
+    print(f"The studio is at {url}\nStop it with Ctrl+C.", flush=True)
+    with suppress(KeyboardInterrupt, Terminated), local_pages.opened(url, shortcut, browser):
         uvicorn.Server(config).run([listener])

@@ -1,61 +1,67 @@
-"""Everything that one running studio holds."""
+"""One running studio: its folder, its people, and the training that they share."""
 
 from pathlib import Path
-from typing import Any
 
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
-from lipscribe.studio.history import History
-from lipscribe.studio.library import Library
-from lipscribe.studio.models import Models
+from lipscribe.reading.project_model import bring_up_to_date
+from lipscribe.reading.reader import Reader
+from lipscribe.studio.migration import last_recorded, migrate
+from lipscribe.studio.person import Person, checked_name
+from lipscribe.studio.records import FolderState, read_record, write_record
+from lipscribe.studio.session import Session
 from lipscribe.studio.training import Training
-from lipscribe.studio.wording import plainly
-from lipscribe.studio.workspace import Workspace
+from lipscribe.studio.workspace import STATE, Workspace
 
 
 class Studio:
     def __init__(self, project: Project, model: Path | None) -> None:
+        # A wrong name is best told where it was typed.
+        self._model = Reader.load(model).folder if model else None
         self.workspace = workspace = Workspace(project)
-        self.library, self.models = Library(workspace), Models(workspace, model)
-        self.history, self.training = History(workspace), Training(project)
-
-    def state(self) -> dict[str, Any]:
-        """All that the page shows. The taught model is brought up to date first."""
-        workspace, models, lesson, reader, problem = self.workspace, self.models, None, None, ""
-        with workspace.lock:
-            takes = self.library.takes()
-        models.follow(takes)
+        self.training, self._sessions = Training(project), list[Session]()
+        workspace.claim()
         try:
-            lesson = models.lesson()
-        except (LipscribeError, OSError) as error:
-            problem = "" if models.kind == "trained" else plainly(error)
-        try:
-            reader = None if models.is_teaching else models.reader()
-        except LipscribeError as error:
-            problem = plainly(error)
-        return {
-            "speaker": workspace.speaker,
-            "speakers": [folder.name for folder in workspace.speakers()],
-            "phrases": self.library.listing(takes, lesson),
-            "undo": self.library.journal.last,
-            "teaching": models.is_teaching,
-            "problem": problem,
-            "model": models.kind,
-            "models": list(models.kinds()),
-            "synthetic": bool(reader and reader.synthetic),
-            "can_listen": bool(reader and reader.can_listen),
-            "training": self.training.status() if workspace.can_train else None,
-            "confirm": workspace["confirm"],
-            "voice": workspace["voice"],
-            "said": self.history.lines(),
-        }
+            migrate(workspace)
+            bring_up_to_date(project)
+            self.first_name()
+        except BaseException:
+            workspace.release()
+            raise
 
-    def keep_take(self, video: Path, written: str) -> None:
-        self.models.try_take(video, written)
+    def first_name(self) -> str:
+        """Whoever was chosen last, or else recorded last."""
+        path, names = self.workspace.own / STATE, self.workspace.names()
+        chosen = read_record(path, FolderState).last if path.exists() else ""
+        return next(n for n in (chosen, last_recorded(self.workspace), *names) if n in names)
+
+    def remember(self, name: str) -> None:
+        write_record(self.workspace.own / STATE, FolderState(last=name))
+
+    def choose(self, typed: str) -> str:
+        """Someone who is here already, in whatever letter case, or else someone new."""
         with self.workspace.lock:
-            self.library.add_take(video, written)
-            self.models.took_a_take()
+            names = self.workspace.names()
+            known = {name.casefold(): name for name in names} | {name: name for name in names}
+            name = known.get(typed) or checked_name(typed)
+            name = known.get(name) or known.get(name.casefold(), name)
+            (self.workspace.people / name).mkdir(parents=True, exist_ok=True)
+            self.remember(name)
+        return name
+
+    def session(self, person: str) -> Session:
+        with self.workspace.lock:
+            if found := [own for own in self._sessions if own.person.name == person]:
+                return found[0]
+            if person not in self.workspace.names():
+                raise LipscribeError(f"No one here is called {person} any more. Reload the page.")
+            self._sessions.append(
+                Session(Person(self.workspace, person), self._model, self.training)
+            )
+            return self._sessions[-1]
 
     def close(self) -> None:
         self.training.cancel()
-        self.library.journal.forget()
+        for session in self._sessions:
+            session.journal.close()
+        self.workspace.release()

@@ -1,6 +1,6 @@
 // The camera: its preview, and its frames sent to the server as grey pixels.
 
-import { $, STOPPED, explained, setText, showProblem } from "./page.js";
+import { $, STOPPED, apiPath, explained, setText, showProblem } from "./page.js";
 
 const HEADER_BYTES = 12;
 const LONGEST_SIDE = 640;
@@ -67,7 +67,7 @@ function disconnect() {
 }
 
 function connect({ read, sound = false, onReply }) {
-  const own = socket = new WebSocket(`ws://${location.host}/api/camera?read=${read}&sound=${sound}`);
+  const own = socket = new WebSocket(`ws://${location.host}${apiPath("camera", { read, sound })}`);
   [unanswered, answered, isSlow] = [0, Infinity, false];
   own.onclose = () => (disconnect(), showProblem(STOPPED));
   own.onmessage = (event) => {

@@ -1,6 +1,6 @@
 // One phrase: its words, and its takes to watch or delete.
 
-import { $, button, element, explained, fill, play, showProblem } from "./page.js";
+import { $, apiPath, button, element, explained, fill, play, showProblem } from "./page.js";
 import { change, onState, state } from "./state.js";
 
 const dialog = $("phrase-dialog");
@@ -13,12 +13,12 @@ export function openPhrase(written) {
   draw();
 }
 
-function drawTake({ id, odd, usable }, index) {
+function drawTake({ id, odd, usable, has_video }, index) {
   const row = element("li"), name = `Take ${index + 1}`;
-  const note = !usable ? ": cannot be used" : odd ? ": unlike the others" : "";
+  const note = !usable ? ": cannot be used" : odd ? ": unlike the others" : !has_video ? ": no video here" : "";
   row.append(
     element("span", name + note, note && "wanting"),
-    button("Watch", () => play($("watched"), `/api/takes/${id}`), `Watch ${name}`),
+    ...(has_video ? [button("Watch", () => play($("watched"), apiPath(`takes/${id}`)), `Watch ${name}`)] : []),
     button("Delete", () => step(+1, "takes/delete", { take: id }), `Delete ${name}`),
   );
   return row;

@@ -1,68 +1,93 @@
 // File: a video in, and subtitles to correct and download.
 
 import { useCamera } from "./camera.js";
+import { connectDrafts, markCurrent, save } from "./drafts.js";
 import { $, ask, element, explained, play, setText } from "./page.js";
 import { onState, state } from "./state.js";
 
 // A caption stays a little after its last word, to be read.
 const LINGER_SECONDS = 1.5;
 const player = $("player");
-let file, request, cues = [];
+// `draft` is what the page shows, and `file` its video, if that has been chosen since loading.
+let file, request, draft = { cues: [] };
 
-function field(cue, place, label) {
-  const input = Object.assign(element("input"), { value: cue[place], ariaLabel: label });
-  if (place < 2) Object.assign(input, { type: "number", min: 0, step: "any" });
-  input.oninput = () => ((cue[place] = place < 2 ? input.valueAsNumber : input.value), showCue());
-  input.onfocus = () => player.hidden || (player.pause(), (player.currentTime = cue[0] || 0));
+function field(cue, key, label) {
+  const input = Object.assign(element("input"), { value: cue[key], ariaLabel: label });
+  if (key !== "text") Object.assign(input, { type: "number", min: 0, step: "any" });
+  input.oninput = explained(() => {
+    if (key !== "text" && Number.isNaN(input.valueAsNumber)) return;
+    cue.replaces ??= [cue.start, cue.end];
+    cue[key] = key === "text" ? input.value : input.valueAsNumber;
+    showCue();
+    return save(draft);
+  });
+  input.onfocus = () => player.hidden || (player.pause(), (player.currentTime = cue.start));
   return input;
 }
 
 function drawCue(cue, index) {
   const row = element("li"), name = `subtitle ${index + 1}`;
-  row.append(field(cue, 0, `Start of ${name}, in seconds`), field(cue, 1, `End of ${name}, in seconds`), field(cue, 2, `Words of ${name}`));
+  row.append(field(cue, "start", `Start of ${name}, in seconds`), field(cue, "end", `End of ${name}, in seconds`), field(cue, "text", `Words of ${name}`));
   return row;
 }
 
 function showCue() {
   const now = player.currentTime;
-  setText($("file-caption"), cues.findLast(([start, end]) => start <= now && now < end + LINGER_SECONDS)?.[2] ?? "");
+  setText($("file-caption"), draft.cues.findLast(({ start, end }) => start <= now && now < end + LINGER_SECONDS)?.text ?? "");
 }
 
-function showResult(video, found) {
-  cues = found;
+function show(video, shown) {
+  [file, draft] = [video, shown];
+  const { cues, name } = draft;
   $("cues").replaceChildren(...cues.map(drawCue));
   $("downloads").hidden = $("cue-help").hidden = !cues.length;
   $("no-cues").hidden = cues.length > 0;
-  $("file-caption").hidden = !video;
-  play(player, video);
+  $("file-caption").hidden = !file;
+  $("file-status").textContent = !name ? "" : !file ? `${name}: choose the video again to play it.` : cues.length ? name : `${name}: the lips say nothing.`;
+  if (!file) $("face-choice").hidden = true;
+  $("face").value = draft.face ?? "";
+  markCurrent(draft.id);
+  play(player, file);
   showCue();
 }
 
+// What is shown stays until there is something to replace it.
 async function read(chosen, face) {
   if (!chosen) return;
-  file = chosen;
-  showResult(null, []);
-  $("face-choice").hidden = !face;
-  $("file-status").textContent = `Reading ${file.name}…`;
-  const own = request = ask("transcribe", file, { name: file.name, sound: state.can_listen && $("file-sound").checked, ...(face && { face }) });
+  const status = $("file-status").textContent, sound = state.can_listen && $("file-sound").checked;
+  $("file-status").textContent = `Reading ${chosen.name}…`;
+  $("cues").inert = true;
+  const own = request = save().then(() => ask("transcribe", chosen, { name: chosen.name, sound, ...(face && { face }) }));
   const answer = await own.catch((error) => {
     if (request !== own) return;
-    $("file-status").textContent = "";
+    [$("file-status").textContent, $("cues").inert] = [status, false];
     throw error;
   });
   if (request !== own) return;
+  $("cues").inert = false;
   if (!face) {
     const options = Array.from({ length: answer.faces }, (_, n) => new Option(`face ${n + 1} from the left`, n + 1));
     $("face").replaceChildren(new Option("the largest face", ""), ...options);
     $("face-choice").hidden = answer.faces < 2;
   }
-  $("file-status").textContent = answer.cues.length ? file.name : `${file.name}: the lips say nothing.`;
-  showResult(file, answer.cues);
+  show(chosen, answer);
+}
+
+async function openDraft(id) {
+  await save();
+  const videoOf = (name) => name?.split("-")[0];
+  show(videoOf(id) === videoOf(draft.id) ? file : undefined, await ask(`drafts/${id}`));
+}
+
+function forgetDraft(id) {
+  if (id !== draft.id) return;
+  if (file) return read(file, draft.face);
+  show(undefined, { cues: [] });
 }
 
 async function download(form) {
-  const texts = await ask("subtitles", { cues });
-  const link = Object.assign(element("a"), { download: `${file.name.replace(/\.[^.]*$/, "")}.${form}` });
+  const texts = await ask("subtitles", { cues: draft.cues.map(({ start, end, text }) => [start, end, text]) });
+  const link = Object.assign(element("a"), { download: `${draft.name.replace(/\.[^.]*$/, "")}.${form}` });
   link.href = URL.createObjectURL(new Blob([texts[form]], { type: "text/plain" }));
   link.click();
   URL.revokeObjectURL(link.href);
@@ -71,7 +96,7 @@ async function download(form) {
 function cannotPlay() {
   player.pause();
   player.hidden = $("file-caption").hidden = true;
-  if (cues.length) $("file-status").textContent = `${file.name}: this browser cannot play it, but its subtitles are ready.`;
+  if (draft.cues.length) $("file-status").textContent = `${file.name}: this browser cannot play it, but its subtitles are ready.`;
 }
 
 $("chooser").onchange = explained(() => {
@@ -92,5 +117,11 @@ player.onerror = () => player.hasAttribute("src") && cannotPlay();
 // A browser that knows only the sound's format plays that, under an empty picture.
 player.onloadedmetadata = () => player.videoWidth || cannotPlay();
 
-export const enter = () => useCamera();
+connectDrafts(openDraft, forgetDraft);
+
+export async function enter() {
+  await useCamera();
+  if (!draft.id && !request && state.drafts.length) await openDraft(state.drafts[0].id);
+}
+
 export const leave = () => player.pause();

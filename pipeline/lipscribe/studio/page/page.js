@@ -1,7 +1,7 @@
 // What all modes share. Users' text only ever goes into textContent and attributes.
 
 export const $ = (id) => document.getElementById(id);
-export const STOPPED = "The studio has stopped. Start it again, and reload this page.";
+export const STOPPED = "The studio has stopped. Start it again, and use the page that it opens.";
 export const plural = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 export function element(tag, text = "", className = "") {
@@ -51,14 +51,20 @@ export const explained = (action) => async (...values) => {
   }
 };
 
+// Whose page this is. It stands in the address, so each tab has its own, also after a reload.
+export const person = () => new URLSearchParams(location.search).get("person");
+export const addressOf = (name) => `/?${new URLSearchParams({ person: name })}${location.hash}`;
+export const apiPath = (route, query = {}) => `/api/${route}?${new URLSearchParams({ ...query, person: person() ?? "" })}`;
+
 // Without a body it is a GET. A body is a file, or else is sent as JSON.
 export async function ask(route, body = undefined, query = {}) {
   const request = body === undefined ? {}
     : body instanceof Blob ? { method: "POST", body }
     : { method: "POST", body: JSON.stringify(body), headers: { "content-type": "application/json" } };
-  const response = await fetch(`/api/${route}?${new URLSearchParams(query)}`, request).catch(() => {
+  const response = await fetch(apiPath(route, query), request).catch(() => {
     throw new Problem(STOPPED);
   });
+  if (response.status === 403) throw new Problem(STOPPED);
   const answer = await response.json();
   if (!response.ok) throw new Problem(answer.error ?? "The studio could not do that. Check what you entered.");
   return answer;

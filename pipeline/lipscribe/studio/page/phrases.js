@@ -48,8 +48,6 @@ function draw() {
   $("next").hidden = !isIdle() || Boolean(named(current)?.needs) || !unready().length;
   fill($("phrases"), state.phrases.map((phrase) => ({ ...phrase, isCurrent: phrase.written === current })), drawPhrase);
   fill($("suggestions"), suggestions.filter((text) => !named(text)), (text) => button(text, () => add(text), `Add ${text}`));
-  fill($("speakers"), state.speakers, (name) => new Option(name));
-  if (document.activeElement !== $("speaker")) $("speaker").value = state.speaker;
 }
 
 async function add(written) {
@@ -63,9 +61,6 @@ $("next").onclick = () => pick(undefined);
 $("phrase-form").onsubmit = explained(async () => {
   await add($("new-phrase").value);
   $("new-phrase").value = "";
-});
-$("speaker").onchange = explained(async () => {
-  await change("speaker", { name: $("speaker").value }).finally(() => ($("speaker").value = state.speaker));
 });
 
 export async function enter() {

@@ -29,7 +29,7 @@ function become(next) {
   [step, stepped] = [next, next === "ready" ? -Infinity : performance.now()];
   $("take").textContent = LABELS[step];
   $("redo").hidden = step !== "review";
-  $("speaker").disabled = $("microphone").disabled = step !== "ready";
+  $("person").disabled = $("microphone").disabled = step !== "ready";
   document.body.dataset.step = step;
   if (step === "ready") play($("review"), null);
   onStep();

@@ -3,11 +3,12 @@
 import { $, explained, setText } from "./page.js";
 import { change, onState, state } from "./state.js";
 
-onState(({ model, models, training }) => {
+onState(({ model, models, comparison, training }) => {
   $("reading").hidden = models.length < 2 && !training;
   $("reading").dataset.on = models.length < 2 ? "record live" : "record live file";
   $("model-choice").hidden = models.length < 2;
   $("model").value = model;
+  setText($("comparison"), comparison);
   $("training").hidden = !training;
   if (!training) return;
   setText($("train"), training.running ? "Cancel training" : "Start full training");

@@ -1,0 +1,101 @@
+"""How the taught and the trained model read takes that neither has learnt from."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from lipscribe.errors import LipscribeError
+from lipscribe.provenance import read_trained_on, was_seen
+from lipscribe.reading.reader import Reader
+from lipscribe.reading.taught.folder import phrases_of, read_take
+from lipscribe.studio.library import is_correction
+from lipscribe.studio.records import Kind
+from lipscribe.teaching import Take, reviewed, text_of
+
+_FOLDS, _MOST_IN_A_FOLD = 3, 20
+# One take more may be luck.
+_CLEAR_LEAD = 2
+
+
+class Score(NamedTuple):
+    """Takes that were shown with their own words, and with others."""
+
+    right: int
+    wrong: int
+
+    @classmethod
+    def of(cls, takes: Sequence[Take], shown: Sequence[str]) -> "Score":
+        right = sum(text_of(take.written) == text for take, text in zip(takes, shown, strict=True))
+        return cls(right, sum(map(bool, shown)) - right)
+
+
+class Comparison(NamedTuple):
+    takes: int
+    scores: dict[Kind, Score]
+
+    def better_than(self, current: Kind | None) -> Kind:
+        """The model in use stays, unless the other has a clear lead and no more wrong."""
+        if current is None:
+            return max(self.scores, key=lambda k: self.scores[k].right - self.scores[k].wrong)
+        other: Kind = "taught" if current == "trained" else "trained"
+        ours, theirs = self.scores[current], self.scores[other]
+        leads = theirs.right >= ours.right + _CLEAR_LEAD and theirs.wrong <= ours.wrong
+        return other if leads else current
+
+    def __str__(self) -> str:
+        if not self.takes:
+            return "The two cannot be compared until you record takes that training has not seen."
+        taught, trained = self.scores["taught"], self.scores["trained"]
+        return (
+            f"Tried on {self.takes} of your takes that neither had learnt from: the trained model "
+            f"read {trained.right} rightly and {trained.wrong} wrongly, and your other takes "
+            f"{taught.right} and {taught.wrong}."
+        )
+
+
+def compare(takes: Sequence[Take], taught: Path, trained: Reader) -> Comparison:
+    """`takes` are all that the taught model has. It is taught again without each fold."""
+    folds = _folds(takes, read_trained_on(trained.folder))
+    held = [take for fold in folds for take in fold]
+    by_takes = [text for fold in folds for text in _read_without(fold, takes, taught)]
+    by_training = [_read_by(trained, take) for take in held]
+    scores: dict[Kind, Score] = {"trained": Score.of(held, by_training)}
+    return Comparison(len(held), scores | {"taught": Score.of(held, by_takes)})
+
+
+def _folds(takes: Sequence[Take], trained_on: set[str]) -> list[list[Take]]:
+    """Each has at most one take of a phrase. A correction is no fair test: it was kept because
+    the model in use had failed on it."""
+    by_phrase = defaultdict(list)
+    for take in reversed(takes):
+        name = f"{take.video.parent.name}/{take.video.stem}"
+        if take.has_video and not (
+            is_correction(take) or was_seen(name, take.identity, trained_on)
+        ):
+            by_phrase[text_of(take.written)].append(take)
+    folds = ([own[n] for own in by_phrase.values() if len(own) > n] for n in range(_FOLDS))
+    return [fold[:_MOST_IN_A_FOLD] for fold in folds if fold]
+
+
+def _read_without(fold: Sequence[Take], takes: Sequence[Take], model: Path) -> list[str]:
+    others = [take for take in takes if take not in fold]
+    if not others:
+        return [""] * len(fold)
+    phrases = phrases_of(model, reviewed(model, others)[0])
+    readings = (phrases.read(read_take(model, take.identity)) for take in fold)
+    return [
+        " ".join(m.ranked[0][0].text for m in r.matches) if r.is_whole else "" for r in readings
+    ]
+
+
+@lru_cache(4 * _FOLDS * _MOST_IN_A_FOLD)
+def _read_by(reader: Reader, take: Take) -> str:
+    """What the studio would speak: nothing, unless all of it is sure."""
+    try:
+        segments = reader.transcribe(take.video, threads=1).segments
+    except LipscribeError:
+        return ""
+    is_sure = all(segment.readable for segment in segments)
+    return text_of(" ".join(segment.caption for segment in segments)) if is_sure else ""
