@@ -11,8 +11,10 @@ import time
 from contextlib import contextmanager, suppress
 from fractions import Fraction
 from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 import av
+import httpx
 import mlflow
 import pytest
 
@@ -51,12 +53,13 @@ def run(folder, *command, fails=False, **extra):
 
 
 @contextmanager
-def running(folder, *command, stderr=None, **extra):
+def running(folder, *command, stdout=None, stderr=None, **extra):
     """A process that is killed, with its children and without warning, when the block ends."""
     process = subprocess.Popen(
         list(map(str, command)),
         cwd=folder,
         env=environment(**extra),
+        stdout=stdout,
         stderr=stderr,
         start_new_session=True,
     )
@@ -89,6 +92,27 @@ def serving(folder, *command, **extra):
     with running(folder, *command, "--port", port, **extra) as process:
         wait_for(listening)
         yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def opening(folder, command, *options, **extra):
+    """One of lipscribe's pages. Gives a client that has opened the address that was printed, which
+    is its `address`, and the process."""
+    line = ("lipscribe", command, "--no-browser", *options)
+    with (
+        NamedTemporaryFile() as printed,
+        running(folder, *line, stdout=printed, **extra) as process,
+    ):
+
+        def address():
+            assert process.poll() is None, "the server stopped"
+            return re.search(r"(http://\S+)/\S+(?=\n)", Path(printed.name).read_text())
+
+        wait_for(address)
+        with httpx.Client(base_url=address()[1], trust_env=False, timeout=120) as page:
+            page.address = address()[0]
+            page.get(page.address).raise_for_status()
+            yield page, process
 
 
 def commit(project):

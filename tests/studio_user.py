@@ -1,16 +1,20 @@
 """Someone at the studio's page, with videos for lips."""
 
 import base64
-import re
-from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import cv2
 from playwright.sync_api import expect
 
-from helpers import frames_of
+from helpers import frames_of, write_video
 
-_ATTEMPTS = 5
+# Seconds. Longer than any reading waits for more speech.
+_REST = 3.5
+
+
+def _encoded(frame):
+    return base64.b64encode(cv2.imencode(".png", frame)[1]).decode()
 
 
 class User:
@@ -27,15 +31,18 @@ class User:
         if "ws://" not in error.message:
             self.errors.append(error)
 
-    def open(self, url):
-        self.page.goto(url)
-        self.show(frames_of(self.face)[:1])
+    def open(self, url=None):
+        self.page.goto(url) if url else self.page.reload()
+        self.sit_down()
+
+    def sit_down(self):
+        expect(self.page.locator("#person")).to_be_visible()
+        self.page.evaluate("(frame) => hold(frame)", _encoded(frames_of(self.face)[0]))
 
     def show(self, frames, samples=()):
-        encoded = [base64.b64encode(cv2.imencode(".jpg", frame)[1]).decode() for frame in frames]
-        self.page.evaluate(
-            "(given) => film(...given)", [encoded, self.rate, list(map(int, samples))]
-        )
+        """When this returns, the page has acted on the answer to each frame."""
+        given = [list(map(_encoded, frames)), self.rate, list(map(int, samples))]
+        self.page.evaluate("(given) => film(...given, location.hash === '#live')", given)
 
     def click(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -43,27 +50,23 @@ class User:
     def go(self, mode):
         self.page.get_by_role("link", name=mode).click()
 
-    def settle(self, video, seconds=0.7):
-        """Into the take's first pose, which is no part of a phrase."""
-        self.show(frames_of(video)[:1] * round(seconds * self.rate))
-        expect(self.page.locator("#mouth")).to_have_attribute("points", re.compile(r"\d"))
+    def become(self, name, is_new=False):
+        self.page.locator("#person").click()
+        if is_new:
+            self.page.get_by_label("Someone new").fill(name)
+        self.click("Add person" if is_new else name)
+        expect(self.page.locator("#person-name")).to_have_text(name)
+        self.sit_down()
 
-    def mouth(self, video):
-        frames = frames_of(video)
-        self.show(frames[:1] * (self.rate // 3) + frames + frames[-1:] * (self.rate // 2))
+    def rest(self, frame):
+        self.show([frame] * round(_REST * self.rate))
 
     def say(self, video):
-        self.settle(video, 2.5)
-        self.mouth(video)
-
-    def is_read(self, caption, attempt):
-        """A busy machine drops frames, and then the user says it again."""
-        for _ in range(_ATTEMPTS):
-            attempt()
-            with suppress(AssertionError):
-                expect(self.page.locator("#caption")).to_have_text(caption, timeout=5000)
-                return True
-        return False
+        """From the take's first pose, since getting into it is no part of a phrase."""
+        frames = frames_of(video)
+        self.rest(frames[0])
+        self.show(frames)
+        self.rest(frames[-1])
 
     def add(self, written):
         self.page.get_by_label("What do you want to say?").fill(written)
@@ -71,27 +74,27 @@ class User:
         expect(self.page.locator("#phrases")).to_contain_text(written)
 
     def record(self, video):
-        self.settle(video, 0.1)
+        frames = frames_of(video)
+        frames = frames[:1] * (self.rate // 3) + frames + frames[-1:] * (self.rate // 2)
+        with TemporaryDirectory() as folder:
+            times = [number / self.rate for number in range(len(frames))]
+            take = write_video(Path(folder, "take.mp4"), frames, times).read_bytes()
+        self.page.evaluate("(take) => { nextTake = take; }", base64.b64encode(take).decode())
+        self.show(frames[:1])
         self.click("Record")
-        self.mouth(video)
+        self.page.evaluate("(seconds) => passTime(seconds)", len(frames) / self.rate)
         self.click("Stop")
 
     def keep(self, video):
-        button = self.page.locator("#take")
-        for _ in range(_ATTEMPTS):
-            self.record(video)
-            self.click("Keep")
-            expect(button).not_to_have_text("Saving\u2026")
-            if button.text_content() == "Record":
-                return
-            expect(self.page.locator("#problem")).to_contain_text("too busy")
-            self.click("Discard")
-        raise AssertionError(f"{video} was never kept")
+        self.record(video)
+        self.click("Keep")
+        expect(self.page.locator("#take")).to_have_text("Record")
 
-    def has_spoken(self, *texts):
-        wanted = [[text, "Here"] for text in texts]
-        for _ in range(200):
-            if len(self.page.evaluate("spoken")) >= len(wanted):
-                break
-            self.page.wait_for_timeout(100)
-        return self.page.evaluate("spoken") == wanted
+    def sees(self, caption):
+        expect(self.page.locator("#caption")).to_have_text(caption)
+
+    def spoken(self):
+        """The page speaks in the handler of an answer or a click, so there is no waiting."""
+        spoken = self.page.evaluate("spoken")
+        assert {voice for _, voice in spoken} <= {"Here"}
+        return [text for text, _ in spoken]

@@ -26,8 +26,8 @@ from noises import delayed
 SAID, OTHER = "show white mats b", "open blue fans o"
 
 
-def aloud(path, text):
-    rng = np.random.default_rng(7)
+def aloud(path, text, seed=7):
+    rng = np.random.default_rng(seed)
     words, phonemes = demo.speak(text.split(), rng)
     demo.film(path, demo.SPEAKERS["face1"], phonemes, words[-1].end + 0.6, rng, aloud=True)
     return words

@@ -1,22 +1,21 @@
 """The studio's page in real browsers, with video for a camera."""
 
-import itertools
 import re
-import shutil
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 
 import cv2
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from helpers import configure, frames_of, read, running, serving, write_video
+from helpers import configure, frames_of, opening, read, running, write_video
 from lipscribe.video.decode import pictures
-from lipscribe.video.sound import sound
+from lipscribe.video.sound import SAMPLE_RATE, sound
+from studio_client import put_takes
 from studio_user import User
 from test_listening import aloud
 
-STUDIO = ("lipscribe", "studio", "--no-browser")
 # What the lips say, and what the user types for it.
 PHRASES = {
     "stop navigation": "Stop navigation!",
@@ -31,18 +30,17 @@ def videos_under(folder):
     return sorted(file for file in folder.rglob("*") if file.suffix in (".mp4", ".webm"))
 
 
-def with_takes(folder, miracl, texts):
-    (own := folder / "recordings/me").mkdir(parents=True)
-    for video in (miracl(text, take) for text in texts for take in (1, 2, 3)):
-        shutil.copyfile(video, own / video.name)
-        shutil.copyfile(video.with_suffix(".txt"), own / f"{video.stem}.txt")
+@contextmanager
+def studio(folder, *options):
+    with opening(folder, "studio", *options) as (server, _):
+        yield server.address
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("browser", ["chromium", "firefox"])
 def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request, miracl, tmp_path):
-    browser, later = request.getfixturevalue(browser)(), itertools.cycle(range(4, 11))
-    with serving(tmp_path, *STUDIO) as url:
+    browser = request.getfixturevalue(browser)()
+    with studio(tmp_path) as url:
         user = User(browser, url, miracl("previous", 1))
         for written in PHRASES.values():
             user.add(written)
@@ -52,22 +50,20 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
                 user.keep(miracl(text, take))
         expect(user.page.locator("#progress")).to_contain_text("All your phrases are ready")
         user.go("Live")
-        assert user.is_read(
-            PHRASES["have a good time"], lambda: user.say(miracl("have a good time", next(later)))
-        )
-        assert user.has_spoken(PHRASES["have a good time"])
-        assert all(request.removeprefix("blob:").startswith(url) for request in user.requests)
+        user.say(miracl("have a good time", 4))
+        user.sees(PHRASES["have a good time"])
+        assert user.spoken() == [PHRASES["have a good time"]]
+        origin = url.partition("/?")[0]
+        assert all(request.removeprefix("blob:").startswith(origin) for request in user.requests)
         assert user.errors == []
     assert len(videos_under(tmp_path)) == 15
-    with serving(tmp_path, *STUDIO) as url:
+    with studio(tmp_path) as url:
         user.open(url)
         expect(user.page.get_by_text("Ready, 3 takes")).to_have_count(5)
         user.go("Live")
         expect(user.page.locator("#transcript")).to_contain_text(PHRASES["have a good time"])
-        assert user.is_read(
-            "I love this game", lambda: user.say(miracl("i love this game", next(later)))
-        )
-        assert user.has_spoken("I love this game")
+        user.say(miracl("i love this game", 4))
+        assert user.spoken() == ["I love this game"]
         user.click("Clear")
         expect(user.page.locator("#transcript li")).to_have_count(0)
         assert user.errors == []
@@ -77,33 +73,96 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
 def test_unsure_readings_are_offered_in_silence_and_a_correction_is_learnt(
     chromium, miracl, tmp_path
 ):
-    with_takes(tmp_path, miracl, ["stop navigation", "i love this game", "you are welcome"])
-    with serving(tmp_path, *STUDIO) as url:
-        user = User(chromium(), f"{url}/#live", miracl("previous", 1))
+    put_takes(tmp_path / "recordings/me", miracl, list(PHRASES)[:3])
+    with studio(tmp_path) as url:
+        user = User(chromium(), f"{url}#live", miracl("previous", 1))
         page, answers = user.page, user.page.locator("#answers button")
-        expect(page.locator("#caption")).to_have_text("Mouth a phrase")
+        user.sees("Mouth a phrase")
         user.say(miracl("have a good time", 1))
         expect(page.locator("#caption")).to_contain_text("Not sure")
         expect(answers).to_have_count(4)
-        assert user.has_spoken() and len(videos_under(tmp_path)) == 9
+        assert user.spoken() == [] and len(videos_under(tmp_path)) == 9
 
-        page.get_by_label("Ask me first").check()
+        with page.expect_response(re.compile("api/speech")):
+            page.get_by_label("Ask me first").check()
         user.click("I said this\u2026")
         page.get_by_label("Something else").fill("Have <b>fun</b>")
         page.keyboard.press("Enter")
         expect(page.locator("#change")).to_contain_text("Kept a take")
+        expect(page.locator("#progress")).not_to_contain_text("Learning")
         assert len(videos_under(tmp_path)) == 10
 
-        assert user.is_read("you are welcome", lambda: user.say(miracl("you are welcome", 4)))
-        assert user.is_read("Have <b>fun</b>", lambda: user.say(miracl("have a good time", 1)))
-        assert user.has_spoken()
+        user.say(miracl("you are welcome", 4))
+        user.sees("you are welcome")
+        user.say(miracl("have a good time", 2))
+        user.sees("Have <b>fun</b>")
+        assert user.spoken() == []
         user.click("Speak it")
-        assert user.has_spoken("Have  b fun /b ")
+        assert user.spoken() == ["Have  b fun /b "]
 
         page.evaluate("voices.pop(); speechSynthesis.dispatchEvent(new Event('voiceschanged'))")
         user.click("Speak it")
         expect(page.locator("#no-voice")).to_be_visible()
-        assert len(page.evaluate("spoken")) == 1
+        assert len(user.spoken()) == 1
+
+
+def test_each_tab_is_one_persons_and_says_so(reader, examples, chromium, tmp_path):
+    video, text, _ = examples[0]
+    with studio(tmp_path, "--model", reader.folder) as url:
+        ann = User(browser := chromium(), f"{url}#live", video, rate=25)
+        ann.page.locator("#person").click()
+        ann.page.get_by_label("This person's name").fill("Ann")
+        ann.click("Rename")
+        expect(ann.page).to_have_title("Ann \u00b7 lipscribe studio")
+        bob = User(browser, f"{url}#live", video, rate=25)
+        bob.become("Bob", is_new=True)
+        ann.say(video)
+        for user, name, lines in ((ann, "Ann", 1), (bob, "Bob", 0)):
+            user.open()
+            for mode in ("File", "Phrases", "Live"):
+                user.go(mode)
+                expect(user.page.locator("#person")).to_have_text(f"Person: {name}")
+            expect(user.page.locator("#transcript li")).to_have_count(lines)
+        bob.become("Ann")
+        expect(bob.page.locator("#transcript")).to_contain_text(text)
+        bob.page.goto(f"{url}&person=me")
+        expect(bob.page.get_by_role("heading", name="Whose lips are these?")).to_be_visible()
+        assert ann.errors == bob.errors == []
+
+
+def test_the_shortcut_opens_the_page(chromium, tmp_path):
+    with studio(tmp_path):
+        page = chromium().new_page()
+        page.goto((tmp_path / ".studio/open.html").as_uri())
+        for _ in range(2):
+            expect(page.locator("#person")).to_have_text("Person: me")
+            page.reload()
+
+
+def test_firefoxs_own_recorder_makes_a_video_that_can_be_read(firefox, examples, own_project):
+    with studio(own_project) as url:
+        user = User(firefox(), url, examples[0].video)
+        user.page.evaluate(_KEEP_WHAT_IS_RECORDED)
+        user.add("Hello")
+        user.page.wait_for_function("() => document.getElementById('preview').videoWidth > 0")
+        user.click("Record")
+        user.page.wait_for_function("() => chunks.filter((chunk) => chunk.size).length > 3")
+        user.click("Stop")
+        expect(user.page.locator("#take")).to_have_text("Keep")
+        recorded = user.page.evaluate("async () => [...await new Blob(chunks).bytes()]")
+    (take := own_project / "take").write_bytes(bytes(recorded))
+    assert frames_of(take)[0].shape == frames_of(examples[0].video)[0].shape
+
+
+_KEEP_WHAT_IS_RECORDED = """() => {
+  window.chunks = [];
+  window.MediaRecorder = class extends RealRecorder {
+    start() {
+      this.addEventListener("dataavailable", (event) => chunks.push(event.data));
+      super.start(200);
+    }
+  };
+}"""
 
 
 @pytest.mark.slow
@@ -113,7 +172,7 @@ def test_takes_are_whole_while_every_core_is_busy(chromium, real_data, tmp_path)
     camera = write_video(tmp_path / "camera.y4m", large, codec="rawvideo")
     fake = ["--use-fake-device-for-media-stream", "--use-fake-ui-for-media-stream"]
     (folder := tmp_path / "mine").mkdir()
-    with serving(folder, *STUDIO) as url, ExitStack() as load:
+    with studio(folder) as url, ExitStack() as load:
         page = chromium(*fake, f"--use-file-for-fake-video-capture={camera}").new_page()
         page.goto(url)
         page.get_by_role("button", name="Add I am in pain").click()
@@ -131,28 +190,29 @@ def test_takes_are_whole_while_every_core_is_busy(chromium, real_data, tmp_path)
 
 
 def test_a_refused_camera_is_explained(tmp_path, chromium):
-    with serving(tmp_path, *STUDIO) as url:
+    with studio(tmp_path) as url:
         page = chromium(
             "--use-fake-device-for-media-stream", "--deny-permission-prompts"
         ).new_page()
-        page.goto(f"{url}/#live")
+        page.goto(f"{url}#live")
         expect(page.locator("#why-no-camera")).to_contain_text("not allowed to use the camera")
         expect(page.locator("#caption")).to_have_text("Record a phrase first")
-    assert list(tmp_path.iterdir()) == []
+    assert [entry.name for entry in tmp_path.iterdir()] == [".studio"]
 
 
 def test_recording_survives_slips_and_accidents(own_project, examples, chromium):
     video, text, _ = examples[0]
-    with serving(own_project, *STUDIO) as url:
+    with studio(own_project) as url:
         user = User(chromium(), url, video, rate=25)
         page, problem = user.page, user.page.locator("#problem")
+        page.locator("#person").click()
+        page.get_by_label("Someone new").fill("a/b")
+        page.keyboard.press("Enter")
+        expect(page.locator("#person-dialog .problem")).to_contain_text("A name starts with")
+        page.keyboard.press("Escape")
+        user.become("O'Brien", is_new=True)
         user.add("First")
         user.add(text)
-        page.get_by_text("Name and microphone").click()
-        for name, answer in (("a/b", "A name starts with"), ("O'Brien", "")):
-            page.get_by_label("Whose lips").fill(name)
-            page.keyboard.press("Tab")
-            expect(problem).to_contain_text(answer) if answer else expect(problem).to_be_hidden()
         page.get_by_label("I speak aloud").click()
         expect(problem).to_contain_text("No microphone")
 
@@ -161,7 +221,7 @@ def test_recording_survives_slips_and_accidents(own_project, examples, chromium)
         expect(page.locator("#take")).to_have_text("Stop")
         page.keyboard.press("Enter")
         user.click("Keep")
-        expect(problem).to_contain_text(re.compile("too short|lost a part"))
+        expect(problem).to_contain_text("too short")
         user.click("Discard")
 
         user.record(video)
@@ -191,13 +251,13 @@ def test_recording_survives_slips_and_accidents(own_project, examples, chromium)
         assert user.errors == []
 
 
-def test_a_files_subtitles_are_corrected_and_outlast_a_change_of_tab(
+def test_a_files_subtitles_are_corrected_and_outlast_every_change(
     reader, examples, chromium, tmp_path
 ):
     video, text, _ = examples[0]
     unplayable = write_video(tmp_path / "old.avi", frames_of(video), codec="mpeg4")
-    with serving(tmp_path, *STUDIO, "--model", reader.folder) as url:
-        user = User(chromium(), f"{url}/#file", video)
+    with studio(tmp_path, "--model", reader.folder) as url:
+        user = User(chromium(), f"{url}#file", video)
         page, words = user.page, user.page.get_by_label("Words of subtitle 1")
         upload = {"name": "<img src=x>.mp4", "mimeType": "video/mp4", "buffer": video.read_bytes()}
         page.locator("#chooser").set_input_files(upload)
@@ -210,27 +270,51 @@ def test_a_files_subtitles_are_corrected_and_outlast_a_change_of_tab(
         with page.expect_download() as download:
             user.click("Download VTT")
         assert "Open &lt;i&gt;blue" in download.value.path().read_text()
-        page.locator("#chooser").set_input_files(upload)
-        expect(words).to_have_value(text)
 
         page.locator("#chooser").set_input_files(upload | {"name": "bad.mp4", "buffer": b"no"})
         expect(page.locator("#problem")).to_contain_text("bad.mp4: not a video")
-        expect(page.locator("#player")).to_be_hidden()
+        expect(page.locator("#file-status")).to_have_text("<img src=x>.mp4")
+        with page.expect_response(re.compile("transcribe.*sound=true")):
+            page.get_by_label("Use the video's sound").check()
+        expect(page.locator("#file-status")).to_have_text("<img src=x>.mp4")
+        expect(words).to_have_value("Open <i>blue")
+        user.open()
+        expect(words).to_have_value("Open <i>blue")
         page.locator("#chooser").set_input_files(unplayable)
         expect(page.locator("#file-status")).to_contain_text("cannot play it")
         expect(page.locator("#player")).to_be_hidden()
         expect(words).to_have_value(text)
+        page.locator("#chooser").set_input_files(upload)
+        expect(words).to_have_value("Open <i>blue")
+        user.click("Discard the corrections of <img src=x>.mp4")
+        expect(words).to_have_value(text)
+
+        pair = [
+            np.hstack(both)
+            for both in zip(frames_of(video), frames_of(examples[1].video), strict=False)
+        ]
+        page.locator("#chooser").set_input_files(write_video(tmp_path / "two.mp4", pair))
+        for face, shown in (("1", text), ("2", "show"), ("1", "Left")):
+            with page.expect_response(re.compile(f"transcribe.*face={face}")):
+                page.locator("#face").select_option(face)
+            expect(page.locator("#file-status")).to_have_text("two.mp4")
+            expect(words).to_have_value(re.compile(shown.split()[0]))
+            words.fill("Left" if face == "1" else "Right")
+        assert user.errors == []
 
 
 @pytest.mark.slow
-def test_one_button_trains_and_live_takes_the_model_up(own_project, reader, examples, chromium):
+def test_one_button_trains_and_live_takes_the_model_up(
+    own_project, reader, examples, chromium, tmp_path
+):
     video, text, _ = examples[0]
     configure(own_project, reader__start_from=str(reader.folder), reader__steps=40)
-    with serving(own_project, *STUDIO) as url:
+    with studio(own_project) as url:
         user = User(chromium(), url, video, rate=25)
         user.add(text.title())
-        for _ in range(4):
-            user.keep(video)
+        for seed in range(4):
+            aloud(take := tmp_path / f"{seed}.mp4", text, seed)
+            user.keep(take)
         user.go("Live")
         user.click("Start full training")
         user.click("Cancel training")
@@ -241,7 +325,8 @@ def test_one_button_trains_and_live_takes_the_model_up(own_project, reader, exam
             "Training is done.", timeout=300_000
         )
         assert read(own_project / "data/split.json")["by"] == "take"
-        assert user.is_read(text.title(), lambda: user.say(video))
+        user.say(video)
+        assert user.spoken() == [text.title()]
 
 
 def test_live_and_file_can_use_the_sound(reader, chromium, tmp_path):
@@ -250,14 +335,15 @@ def test_live_and_file_can_use_the_sound(reader, chromium, tmp_path):
     frames, first, end = frames_of(video), *(round(25 * time) for time in words[2][1:])
     for frame in frames[first:end]:
         frame[105:160, 60:132] = 150
-    with serving(tmp_path, *STUDIO, "--model", reader.folder) as url:
+    with studio(tmp_path, "--model", reader.folder) as url:
         user = User(
-            chromium("--autoplay-policy=no-user-gesture-required"), f"{url}/#live", video, 25
+            chromium("--autoplay-policy=no-user-gesture-required"), f"{url}#live", video, 25
         )
         user.page.evaluate("withMicrophone()")
         user.page.get_by_label("Use the microphone").check()
-        user.settle(video, 2)
-        assert user.is_read(text, lambda: user.show(frames + frames[-1:] * 25, sound(video)))
+        rest = np.zeros(2 * SAMPLE_RATE)
+        user.show(frames[:1] * 50 + frames + frames[-1:] * 50, [*rest, *sound(video)])
+        assert user.spoken() == [text]
         user.go("File")
         user.page.get_by_label("Use the video's sound").check()
         with user.page.expect_request(re.compile("transcribe.*sound=true")):
@@ -289,7 +375,7 @@ _FAULTS = """() => {
 
 
 def test_every_screen_has_contrast_and_large_targets_and_fits(own_project, examples, chromium):
-    with serving(own_project, *STUDIO) as url:
+    with studio(own_project) as url:
         user = User(chromium(), url, examples[0].video)
         user.add("W" * 120)
         for scheme, width in (("light", 360), ("dark", 360), ("light", 1400), ("dark", 900)):
@@ -299,5 +385,8 @@ def test_every_screen_has_contrast_and_large_targets_and_fits(own_project, examp
                 user.go(mode)
                 assert user.page.evaluate(_FAULTS) == []
             user.click(f"Edit {'W' * 120}")
+            assert user.page.evaluate(_FAULTS) == []
+            user.click("Close")
+            user.page.locator("#person").click()
             assert user.page.evaluate(_FAULTS) == []
             user.click("Close")

@@ -9,7 +9,17 @@ import optuna
 import pytest
 from nbclient import NotebookClient
 
-from helpers import client, configure, read, run, running, runs, serving, settings_of, wait_for
+from helpers import (
+    client,
+    configure,
+    opening,
+    read,
+    run,
+    running,
+    runs,
+    settings_of,
+    wait_for,
+)
 from lipscribe import LipscribeError, Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.recipes.stcnn import training
@@ -85,11 +95,11 @@ def test_a_killed_search_resumes_with_each_trial_once_and_is_adopted(project):
 def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
     sweep(project, "figure: curves\nvary: {train.learning_rate: [0.0456]}")
     sweep(project, "figure: curves\nvary: {train.learning_rate: [1e12, 0.0123, 0.00001]}")
-    with serving(project, "lipscribe", "dashboard", "--no-browser") as url:
+    with opening(project, "dashboard") as (server, _):
         page = chromium().new_page(viewport={"width": 1280, "height": 720})
         requests = []
         page.on("request", lambda request: requests.append(request.url))
-        page.goto(url)
+        page.goto(server.address)
         score = f"{parents(project)[0].data.metrics['val/top1']:.4f}"[:4]
         for text in ("trial 01 \u2605 winner", "trial 00 (failed)", "0.0123", "val/top1", score):
             found = page.get_by_text(text).first
@@ -97,7 +107,7 @@ def test_the_dashboard_opens_on_the_trials_and_their_scores(project, chromium):
             box = found.bounding_box()
             assert box["x"] + box["width"] < 1280 and box["y"] < 720, text
         assert not page.get_by_text("0.0456").count()
-    assert [request for request in requests if url not in request] == []
+    assert [request for request in requests if str(server.base_url) not in request] == []
 
 
 def test_an_extended_search_keeps_each_winners_own_scores_and_the_users_words(project):
