@@ -37,6 +37,7 @@ def test_experiments_spare_the_users_files_and_later_runs(project, examples):
     (model / "dictionary.txt").write_text(edited := "# mine\n")
     heavy = ["-S", "language.weight=2", "-S", "train.epochs=1"]
     run(project, "dvc", "exp", "run", "--name", "heavy", *heavy)
+    assert "data/" not in run(project, "git", "log", "--all", "--name-only").stdout
     later = len(runs(project))
     run(project, "dvc", "plots", "diff", "light", "heavy")
 

@@ -112,12 +112,13 @@ def test_teaching_replaces_nothing_else(takes, tmp_path, monkeypatch):
 
 
 def test_a_model_that_loses_takes_is_backed_up_and_the_user_is_told(takes, miracl, tmp_path):
-    before = digest(teach(takes, tmp_path / "model").model)
+    before = read(teach(takes, tmp_path / "model").model / "model.json")
     put_takes(tmp_path / "others", miracl, ["hello", TEXTS[0]])
     told = run(tmp_path, "lipscribe", "teach", "others", "--output", "model").stderr
     (old,) = tmp_path.glob("backups/*/model")
     assert "loses 12 takes" in told and repr(TEXTS[1]) in told and repr(TEXTS[0]) not in told
-    assert old.parent.name in told and digest(old) == before
+    assert old.parent.name in told and read(old / "model.json") == before
+    assert len(Reader.load(old).written) == len(TEXTS)
     assert teach(tmp_path / "others", tmp_path / "model").backup is None
 
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from lipscribe.scoring import evaluate
     from lipscribe.teaching import teach
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 __all__ = ["LipscribeError", "Project", "Reader", "__version__", "evaluate", "teach"]
 
 # These libraries report usage unless told otherwise before they are imported.

@@ -31,7 +31,6 @@ def _reader(folder: Path, stamp: object, phrases: tuple[str, ...] = ()) -> Reade
         return Reader.load(folder, phrases=listed)
 
 
-@lru_cache(maxsize=8)
 def _taught_reader(folder: Path, stamp: object) -> Reader:
     with locked(folder):
         return Reader.load(folder)
@@ -51,7 +50,7 @@ class Models:
         self._trained = named or person.workspace.project / layout.READER
         self._is_named, self._is_shared = named is not None, False
         self._is_projects = named is None
-        self._phrases = list[str]()
+        self._phrases, self._taught_reader = list[str](), lru_cache(1)(_taught_reader)
         self._judge, self._compared = ThreadPoolExecutor(1), object()
         self._comparison: Future[Comparison] | None = None
 
@@ -91,7 +90,7 @@ class Models:
 
     def reader(self) -> Reader | None:
         if self.kind == "taught":
-            return _taught_reader(self._person.taught, stamp_of(self._person.taught))
+            return self._taught_reader(self._person.taught, stamp_of(self._person.taught))
         return self._trained_reader()
 
     def choose(self, kind: Kind) -> None:

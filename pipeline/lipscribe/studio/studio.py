@@ -42,18 +42,20 @@ class Studio:
         """Someone who is here already, in whatever letter case, or else someone new."""
         with self.workspace.lock:
             names = self.workspace.names()
-            known = {name.casefold(): name for name in names} | {name: name for name in names}
-            name = known.get(typed) or checked_name(typed)
-            name = known.get(name) or known.get(name.casefold(), name)
+            name = typed if typed in names else checked_name(typed)
+            if name not in names:
+                name = next((n for n in names if n.casefold() == name.casefold()), name)
             (self.workspace.people / name).mkdir(parents=True, exist_ok=True)
             self.remember(name)
         return name
 
     def session(self, person: str) -> Session:
         with self.workspace.lock:
+            names = self.workspace.names()
+            self._sessions = [own for own in self._sessions if own.person.name in names]
             if found := [own for own in self._sessions if own.person.name == person]:
                 return found[0]
-            if person not in self.workspace.names():
+            if person not in names:
                 raise LipscribeError(f"No one here is called {person} any more. Reload the page.")
             self._sessions.append(
                 Session(Person(self.workspace, person), self._model, self.training)

@@ -1,20 +1,27 @@
 """The folder that the studio was started in: a project, or any other."""
 
 import threading
+from functools import lru_cache
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_of
-from lipscribe.corpora.folder import speaker_folders
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.params import load_settings
 from lipscribe.storage.files import visible_entries
 from lipscribe.storage.privacy import private_folder
+from lipscribe.video.decode import is_video
 
 STATE, SHORTCUT, FIRST_NAME = "state.json", "open.html", "me"
+
+
+@lru_cache(10_000)
+def _holds_frames(folder: Path, changed: int) -> bool:
+    """Every request asks who is here, and should not list all their takes for that."""
+    return is_video(folder)
 
 
 class Workspace:
@@ -52,7 +59,8 @@ class Workspace:
         self._claim.release()
 
     def speakers(self) -> list[Path]:
-        return speaker_folders(self.recordings)[1:] if self.recordings.is_dir() else []
+        entries = visible_entries(self.recordings) if self.recordings.is_dir() else []
+        return [e for e in entries if e.is_dir() and not _holds_frames(e, e.stat().st_mtime_ns)]
 
     def names(self) -> list[str]:
         """Of everyone who has takes, a model or a state here."""
