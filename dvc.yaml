@@ -40,7 +40,8 @@ stages:
   align:
     desc: Time each word and phoneme from the sound, and bring that in step with the picture.
     cmd: lipscribe stage align
-    deps: [data/fingerprints/align.json, data/manifest.jsonl, data/corpus.json, data/crops]
+    deps: [data/fingerprints/align.json, data/manifest.jsonl, data/corpus.json, data/crops,
+           language/pronunciations.txt]
     outs:
       - data/alignments.jsonl
       - reports/align.json: {persist: true}

@@ -105,8 +105,11 @@ def test_one_stage_alone_sees_a_new_phrase_list_and_leaves_nothing_stale(project
 @pytest.mark.slow
 def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     before = len(runs(project))
+    (project / "language/phrases.txt").write_text("not yet in git")
     result = run(project, "dvc", "exp", "run", "--temp", "-S", "train.epochs=1")
-    assert "train" in stages_run(result) and "train_reader" not in stages_run(result)
+    assert {"train", "package"} < set(stages_run(result)) and "train_reader" not in stages_run(
+        result
+    )
     assert [found.data.params["epochs"] for found in runs(project)[:-before]] == ["1", "1"]
     names = [model.name for model in client(project).search_logged_models(["0"])]
     assert names.count("reader") == names.count("reader-experiment") == 1

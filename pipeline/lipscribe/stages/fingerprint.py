@@ -3,12 +3,14 @@
 dvc.yaml then needs to name only that file, and what the earlier stages wrote.
 """
 
+import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
+from lipscribe.layout import Project
 from lipscribe.project.protection import protect
 from lipscribe.provenance import TRAINED_ON
 from lipscribe.reading.model_folder import BASE, WEIGHTS
@@ -97,8 +99,19 @@ def write_fingerprints(settings: Settings, only: str | None = None) -> None:
         write_json(settings.project / layout.FINGERPRINTS / f"{stage}.json", fingerprint)
 
 
+def _complete_language(project: Project) -> None:
+    """dvc.yaml depends on it, and an experiment's copy of the project lacks what git does."""
+    folder = project / layout.LANGUAGE
+    folder.mkdir(exist_ok=True)
+    for file in filter(Path.is_file, (project.home / layout.LANGUAGE).glob("*")):
+        if not (folder / file.name).exists():
+            shutil.copyfile(file, folder / file.name)
+    if not (project / layout.PRONUNCIATIONS).exists():
+        (project / layout.PRONUNCIATIONS).touch()
+
+
 def run(settings: Settings) -> None:
     protect(settings)  # corpus.root may have been changed by hand.
-    (settings.project / layout.LANGUAGE).mkdir(exist_ok=True)  # dvc.yaml depends on it.
+    _complete_language(settings.project)
     bring_up_to_date(settings.project)
     write_fingerprints(settings)

@@ -49,9 +49,9 @@ class Comparison(NamedTuple):
             return "The two cannot be compared until you record takes that training has not seen."
         taught, trained = self.scores["taught"], self.scores["trained"]
         return (
-            f"Tried on {self.takes} of your takes that neither had learnt from: the trained model "
-            f"read {trained.right} rightly and {trained.wrong} wrongly, and your other takes "
-            f"{taught.right} and {taught.wrong}."
+            f"Both were tried on {self.takes} of your takes, set aside for this. "
+            f"Reading with your takes: {taught.right} right, {taught.wrong} wrong. "
+            f"With the trained model: {trained.right} right, {trained.wrong} wrong."
         )
 
 
