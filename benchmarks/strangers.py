@@ -12,7 +12,7 @@ from lipscribe import Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.readings import Readings
 from lipscribe.params import load_settings
-from lipscribe.reading.trained import TrainedReader
+from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.reader.calibration import for_strangers
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.training import train

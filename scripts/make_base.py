@@ -18,7 +18,8 @@ from lipscribe.params import load_settings
 from lipscribe.project.init import init_project
 from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
-from lipscribe.reading.model_folder import BASE, WEIGHTS, read_info, write_info
+from lipscribe.reading.framewise.folder import read_info, write_info
+from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.recipes.reader.calibration import for_strangers
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.scorer import ReaderScorer

@@ -15,9 +15,9 @@ from helpers import client, read, run, runs
 from lipscribe import LipscribeError, Reader
 from lipscribe.corpora import demo
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.fusion import fused
-from lipscribe.reading.offsets import offsets
-from lipscribe.reading.synchrony import MOST_OFFSET, OFFSETS, agreement
+from lipscribe.reading.framewise.fusion import fused
+from lipscribe.reading.framewise.offsets import offsets
+from lipscribe.reading.framewise.synchrony import MOST_OFFSET, OFFSETS, agreement
 from lipscribe.video.crop import Crop
 from lipscribe.video.sound import SAMPLE_RATE, sound
 from lipscribe.video.spectrogram import FRAME_SAMPLES, Spectrogram

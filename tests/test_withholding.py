@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 from helpers import frames_of, read, run, write_video
 from lipscribe import Reader
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.calibration import Calibration
-from lipscribe.reading.segmenter import Segmenter
+from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.segmenter import Segmenter
 from lipscribe.reading.transcript import Segment, TimedWord, Transcript
 from lipscribe.recipes.reader.calibration import choose_limit, fit_weights
 from made_up_scores import lips, search_for

@@ -3,6 +3,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
 
@@ -16,6 +17,8 @@ from lipscribe.video.spectrogram import Spectrogram
 
 File = str | PathLike[str]
 FILE_BATCH = 200
+# Each kind of model has a package here, whose `reader.load` opens it.
+_PACKAGES = {"trained": "framewise", "taught": "taught"}
 
 
 class Reader(ABC):
@@ -37,23 +40,9 @@ class Reader(ABC):
     ) -> "Reader":
         """`grammar`, `phrases` or `lm` replaces the model's own idea of what may be said."""
         folder = model_folder.named(folder)
-        if model_folder.is_taught(folder):
-            if file := grammar or phrases or lm or pronunciations:
-                raise LipscribeError(
-                    f"{file}: {folder} reads only what it was taught. Leave it out."
-                )
-            from lipscribe.reading.taught.reader import TaughtReader
-
-            return TaughtReader(folder)
-        from lipscribe.language.sources import Kind, Language
-        from lipscribe.reading.trained import TrainedReader
-
-        given: dict[Kind, File | None] = {"grammar": grammar, "phrases": phrases, "lm": lm}
-        languages = [Language(kind, Path(file)) for kind, file in given.items() if file]
-        if len(languages) > 1:
-            raise LipscribeError("grammar, phrases and lm each say what may be said. Give one.")
-        added = Path(pronunciations) if pronunciations else None
-        return TrainedReader(folder, next(iter(languages), None), added)
+        kind = _PACKAGES[model_folder.read_description(folder)[0].kind]
+        module = import_module(f"lipscribe.reading.{kind}.reader")
+        return module.load(folder, grammar, phrases, lm, pronunciations)
 
     @property
     def can_listen(self) -> bool:

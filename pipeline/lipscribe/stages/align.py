@@ -10,8 +10,8 @@ from lipscribe.corpora.timing import Timing, median_edge_error, possible_words, 
 from lipscribe.data.store import CropStore
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.phonetics.dictionary import Lexicon, guesses, pronunciations
+from lipscribe.reading.framewise.offsets import evidence, offsets
 from lipscribe.reading.model_folder import BASE, WEIGHTS
-from lipscribe.reading.offsets import evidence, offsets
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
 from lipscribe.storage.files import digest, digest_of, write_jsonl
@@ -56,7 +56,7 @@ def _sound_offsets(
         crops.region,
         crops.detector.name,
         digest(BASE / WEIGHTS),
-        code_digest("reading/offsets.py"),
+        code_digest("reading/framewise/offsets.py"),
     )
     jobs = {}
     for found in aligned if crops.region == REGIONS["mouth"] else ():

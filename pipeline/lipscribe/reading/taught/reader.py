@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
-from lipscribe.reading.reader import FILE_BATCH, Reader
+from lipscribe.reading.reader import FILE_BATCH, File, Reader
 from lipscribe.reading.taught.folder import phrases_of, read_contents
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.stream import PhraseStream
@@ -27,3 +27,9 @@ class TaughtReader(Reader):
         self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
     ) -> PhraseStream:
         return PhraseStream(self.measurer, self.phrases, best_guess)
+
+
+def load(folder: Path, *language: File | None) -> TaughtReader:
+    if file := next(filter(None, language), None):
+        raise LipscribeError(f"{file}: {folder} reads only what it was taught. Leave it out.")
+    return TaughtReader(folder)

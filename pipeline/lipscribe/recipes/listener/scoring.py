@@ -16,11 +16,11 @@ from lipscribe.evaluation.report import Report
 from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.language.search import Scores, Search
 from lipscribe.phonetics.phonemes import Units
-from lipscribe.reading import listener
-from lipscribe.reading.fusion import Fuser
-from lipscribe.reading.listener import Listener
-from lipscribe.reading.segmenter import Segmenter
-from lipscribe.reading.trained import TrainedReader
+from lipscribe.reading.framewise import listener
+from lipscribe.reading.framewise.fusion import Fuser
+from lipscribe.reading.framewise.listener import Listener
+from lipscribe.reading.framewise.reader import TrainedReader
+from lipscribe.reading.framewise.segmenter import Segmenter
 from lipscribe.recipes.listener.noise import Noise, Wave, heard_in, in_babble, samples_of
 from lipscribe.recipes.listener.settings import ListenerSettings
 from lipscribe.recipes.listener.training import sounds_of

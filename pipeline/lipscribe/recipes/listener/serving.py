@@ -9,8 +9,8 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
 
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.listener import Listener
-from lipscribe.reading.synchrony import chances
+from lipscribe.reading.framewise.listener import Listener
+from lipscribe.reading.framewise.synchrony import chances
 from lipscribe.video.spectrogram import BANDS, SPECTRA
 
 ABOUT = (

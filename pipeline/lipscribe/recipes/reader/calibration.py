@@ -14,8 +14,8 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
 from lipscribe.evaluation.word_errors import WordErrors
 from lipscribe.language.search import FLOOR, Scores, Search
-from lipscribe.reading.calibration import Calibration, Evidence
-from lipscribe.reading.evidence import Fit
+from lipscribe.reading.framewise.calibration import Calibration, Evidence
+from lipscribe.reading.framewise.evidence import Fit
 from lipscribe.video.compression import compressed
 from lipscribe.video.picture import FRAME_RATE, Grey
 

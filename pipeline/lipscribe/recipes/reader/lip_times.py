@@ -18,7 +18,8 @@ from lipscribe.data.utterances import Utterance
 from lipscribe.phonetics.dictionary import Lexicon, guesses, pronunciations
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.phonetics.spans import Span
-from lipscribe.reading.model_folder import NETWORK, WEIGHTS, read_info
+from lipscribe.reading.framewise.folder import read_info
+from lipscribe.reading.model_folder import NETWORK, WEIGHTS
 from lipscribe.reading.onnx_network import OnnxNetwork
 from lipscribe.sourcecode import code_digest
 from lipscribe.storage.files import digest, digest_of

@@ -13,9 +13,10 @@ from lipscribe.language.search import FLOOR
 from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
 from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.reading import model_folder
-from lipscribe.reading.calibration import Calibration
-from lipscribe.reading.model_folder import WEIGHTS, ModelInfo, write_info
-from lipscribe.reading.trained import TrainedReader
+from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.folder import ModelInfo, write_info
+from lipscribe.reading.framewise.reader import TrainedReader
+from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.reader.calibration import calibrate, usual_frames
 from lipscribe.recipes.reader.language import write_corpus_language, write_language
 from lipscribe.recipes.reader.lip_times import with_lip_times

@@ -8,7 +8,7 @@ from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.figures import reliability_figure
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
-from lipscribe.reading.trained import TrainedReader
+from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.packaging import package_reader, read_part
 from lipscribe.settings import Settings

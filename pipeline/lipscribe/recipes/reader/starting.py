@@ -9,15 +9,8 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.errors import LipscribeError
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.provenance import read_trained_on, was_seen
-from lipscribe.reading.model_folder import (
-    BASE,
-    DESCRIPTION,
-    WEIGHTS,
-    ModelInfo,
-    as_record,
-    decoding,
-    read_info,
-)
+from lipscribe.reading.framewise.folder import ModelInfo, read_info
+from lipscribe.reading.model_folder import BASE, DESCRIPTION, WEIGHTS, as_record, decoding
 from lipscribe.recipes.reader.labels import OTHER_WORD, frequent_words
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.network import ReaderShape, SentenceReader

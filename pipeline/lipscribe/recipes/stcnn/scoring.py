@@ -15,7 +15,7 @@ from lipscribe.evaluation.figures import confusion_figure, grouped_bars, sheet
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
 from lipscribe.evaluation.word_errors import WordErrors
-from lipscribe.reading.trained import TrainedReader
+from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.own_network import Network
 from lipscribe.recipes.stcnn.batches import ClipViewer
 from lipscribe.recipes.stcnn.results import PhonemeResults

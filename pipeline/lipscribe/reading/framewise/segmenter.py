@@ -8,10 +8,10 @@ import numpy as np
 
 from lipscribe.language.search import Decoding, Scores, Search
 from lipscribe.language.search_graph import NEXT_SENTENCE
-from lipscribe.reading.calibration import Calibration
-from lipscribe.reading.evidence import SHORT_PAUSE, SILENT, Fit
-from lipscribe.reading.judge import Judge, Sentence, is_whole, withheld
-from lipscribe.reading.segments import guessed_segments, segments_of
+from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.evidence import SHORT_PAUSE, SILENT, Fit
+from lipscribe.reading.framewise.judge import Judge, Sentence, is_whole, withheld
+from lipscribe.reading.framewise.segments import guessed_segments, segments_of
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.picture import FRAME_RATE
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lipscribe.language.search import FLOOR, Decoded, Part, Scores
 from lipscribe.language.search_graph import FILLER, NEXT_SENTENCE
-from lipscribe.reading.calibration import Evidence
+from lipscribe.reading.framewise.calibration import Evidence
 
 SILENT = math.log(0.5)
 SHORT_PAUSE = 6

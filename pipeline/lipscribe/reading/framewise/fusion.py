@@ -10,10 +10,16 @@ from numpy.typing import NDArray
 
 from lipscribe.language.search import Scores
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.listener import Listener
-from lipscribe.reading.segmenter import Segmenter
-from lipscribe.reading.stream import ScoreStream
-from lipscribe.reading.synchrony import MOST_OFFSET, OFFSETS, agreement, certainty, chances
+from lipscribe.reading.framewise.listener import Listener
+from lipscribe.reading.framewise.segmenter import Segmenter
+from lipscribe.reading.framewise.stream import ScoreStream
+from lipscribe.reading.framewise.synchrony import (
+    MOST_OFFSET,
+    OFFSETS,
+    agreement,
+    certainty,
+    chances,
+)
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.crop import Crop
 from lipscribe.video.picture import FRAME_RATE, Grey

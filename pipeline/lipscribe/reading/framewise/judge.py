@@ -6,8 +6,8 @@ import numpy as np
 
 from lipscribe.language.search import Part
 from lipscribe.language.search_graph import SKIP
-from lipscribe.reading.calibration import Calibration, Evidence, log_odds
-from lipscribe.reading.evidence import SHORT_PAUSE, Fit
+from lipscribe.reading.framewise.calibration import Calibration, Evidence, log_odds
+from lipscribe.reading.framewise.evidence import SHORT_PAUSE, Fit
 
 # In a sentence that is damaged or blurred, a word must be this sure.
 _SURE = 0.9

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from lipscribe.language.search import Decoded, is_same_word
-from lipscribe.reading.judge import Sentence, Verdict
+from lipscribe.reading.framewise.judge import Sentence, Verdict
 from lipscribe.reading.transcript import N_BEST, Alternative, Segment, TimedWord
 from lipscribe.video.picture import FRAME_RATE
 

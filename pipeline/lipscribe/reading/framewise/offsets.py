@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from lipscribe.phonetics.phonemes import UNITS, UNKNOWN, fold
 from lipscribe.phonetics.spans import Span
+from lipscribe.reading.framewise.synchrony import MOST_OFFSET, OFFSETS, agreement, chances
 from lipscribe.reading.model_folder import BASE, NETWORK
 from lipscribe.reading.onnx_network import OnnxNetwork
-from lipscribe.reading.synchrony import MOST_OFFSET, OFFSETS, agreement, chances
 from lipscribe.video.picture import FRAME_RATE, Grey
 
 # In frames. Lips lead the sound by a frame more or less in one person than in another.

@@ -3,15 +3,18 @@
 from functools import cached_property
 from pathlib import Path
 
-from lipscribe.language.sources import GRAMMAR, Language
+from lipscribe.errors import LipscribeError
+from lipscribe.language.sources import GRAMMAR, Kind, Language
 from lipscribe.phonetics.dictionary import read_lexicon
-from lipscribe.reading import listener, model_folder
-from lipscribe.reading.fusion import Fuser, SoundStream
-from lipscribe.reading.listener import Listener
+from lipscribe.reading import model_folder
+from lipscribe.reading.framewise import listener
+from lipscribe.reading.framewise.folder import read_info
+from lipscribe.reading.framewise.fusion import Fuser, SoundStream
+from lipscribe.reading.framewise.listener import Listener
+from lipscribe.reading.framewise.segmenter import Segmenter
+from lipscribe.reading.framewise.stream import ScoreStream
 from lipscribe.reading.onnx_network import OnnxNetwork
-from lipscribe.reading.reader import FILE_BATCH, Reader
-from lipscribe.reading.segmenter import Segmenter
-from lipscribe.reading.stream import ScoreStream
+from lipscribe.reading.reader import FILE_BATCH, File, Reader
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.crop import Crop, Cropper
 from lipscribe.video.picture import Grey
@@ -22,7 +25,7 @@ class TrainedReader(Reader):
     def __init__(
         self, folder: Path, language: Language | None = None, pronunciations: Path | None = None
     ) -> None:
-        self.folder, self.info = folder, model_folder.read_info(folder)
+        self.folder, self.info = folder, read_info(folder)
         language = language or Language.in_folder(folder)
         if language is None:
             raise model_folder.damaged(folder / GRAMMAR)
@@ -64,3 +67,13 @@ class TrainedReader(Reader):
     def read_crops(self, crops: Grey, best_guess: bool = False) -> list[Segment]:
         """Exactly as `transcribe` reads a video with these crops."""
         return list(self.stream(best_guess=best_guess).read(map(Crop, range(len(crops)), crops)))
+
+
+def load(
+    folder: Path, grammar: File | None, phrases: File | None, lm: File | None, added: File | None
+) -> TrainedReader:
+    given: dict[Kind, File | None] = {"grammar": grammar, "phrases": phrases, "lm": lm}
+    languages = [Language(kind, Path(file)) for kind, file in given.items() if file]
+    if len(languages) > 1:
+        raise LipscribeError("grammar, phrases and lm each say what may be said. Give one.")
+    return TrainedReader(folder, next(iter(languages), None), Path(added) if added else None)
