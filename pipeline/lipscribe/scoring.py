@@ -11,7 +11,7 @@ from lipscribe.errors import LipscribeError
 from lipscribe.evaluation.labelled_videos import difference, headline, labelled_videos, read_videos
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.layout import Project
-from lipscribe.reading.model_folder import BASE, named
+from lipscribe.reading.model_folder import BASE, is_taught, named
 from lipscribe.reading.reader import File, Reader
 from lipscribe.storage.files import digest_of
 
@@ -37,7 +37,8 @@ def evaluate(
     videos, skipped = labelled_videos(Path(folder), models)
     readings, results = [], []
     for path, reader in zip(models, readers, strict=True):
-        found, failed = read_videos(partial(Reader.load, path, **language), videos, sound)
+        said = [video.as_taught(reader) for video in videos] if is_taught(path) else videos
+        found, failed = read_videos(partial(Reader.load, path, **language), said, sound)
         about = {
             "model": "base" if path == BASE else str(path),
             "synthetic": reader.synthetic,

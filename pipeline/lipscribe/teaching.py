@@ -8,9 +8,9 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from lipscribe.corpora.folder import CORPUS
+from lipscribe.corpora.folder import AS_TYPED
 from lipscribe.errors import LipscribeError
-from lipscribe.phonetics.spelling import spoken_words
+from lipscribe.phonetics.typed import phrase_key, plain_text
 from lipscribe.reading.reader import File
 from lipscribe.reading.taught import folder as taught_folder
 from lipscribe.reading.taught.folder import (
@@ -64,12 +64,6 @@ class Lesson:
 
 
 @lru_cache(2 * MOST_TAKES)
-def text_of(written: str) -> str:
-    """Takes with the same words are of one phrase, whatever their capitals and punctuation."""
-    return " ".join(spoken_words(written)) or written
-
-
-@lru_cache(2 * MOST_TAKES)
 def _digest_as_of(video: Path, size: int, changed: int) -> str:
     return digest(video)
 
@@ -81,14 +75,14 @@ def identity_of(video: Path) -> str:
 
 
 def takes_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Take]:
-    for found in CORPUS.find(folder):
+    for found in AS_TYPED.find(folder):
         try:
             recordings, contents = found.describe(), identity_of(found.video)
         except (LipscribeError, OSError) as error:
             skipped[found.video] = str(error)
             continue
         for recording in recordings:
-            written = " ".join(recording.text.split() or recording.words)
+            written = recording.typed
             identity = recording.with_digest(contents).identity
             if written:
                 yield Take(found.video, written, identity, recording.cue or ())
@@ -121,7 +115,7 @@ def _distinct(takes: Sequence[Take], skipped: dict[Path, str]) -> list[Take]:
     for take in takes:
         if (other := first.setdefault(take.identity, take)) is take:
             continue
-        if text_of(other.written) != text_of(take.written):
+        if phrase_key(other.written) != phrase_key(take.written):
             raise LipscribeError(
                 f"{take.video}: is a copy of {other.video}, with other words. Remove one."
             )
@@ -197,8 +191,8 @@ def relabel(model: Path, labels: Mapping[str, str | None]) -> dict[str, str | No
 
 
 def _back_up(model: Path, leaving: Sequence[Take], staying: Sequence[Take], folder: Path) -> Path:
-    left = {text_of(take.written) for take in staying}
-    lost = dict.fromkeys(repr(t.written) for t in leaving if text_of(t.written) not in left)
+    left = {phrase_key(take.written) for take in staying}
+    lost = dict.fromkeys(repr(t.written) for t in leaving if phrase_key(t.written) not in left)
     phrases = f", and no longer reads {', '.join(lost)}" if lost else ""
     backup = Backup(home_of(model))
     kept = backup.copy(model)
@@ -208,16 +202,16 @@ def _back_up(model: Path, leaving: Sequence[Take], staying: Sequence[Take], fold
 
 def _require_some(takes: Sequence[Take], folder: Path, skipped: dict[Path, str]) -> None:
     if not takes:
-        why = next(iter(skipped.values()), f"Lay them out as {CORPUS.layout}.")
+        why = next(iter(skipped.values()), f"Lay them out as {AS_TYPED.layout}.")
         raise LipscribeError(f"{folder}: holds no take that can be taught. {why}")
 
 
 def reviewed(model: Path, takes: Sequence[Take]) -> tuple[Contents, Review]:
     """What a model of these measured takes holds, with each phrase's limit."""
-    written = {text_of(take.written): take.written for take in takes}
+    written = {phrase_key(take.written): take.written for take in takes}
     numbers = {text: number for number, text in enumerate(written)}
-    labels = {take.identity: numbers[text_of(take.written)] for take in takes}
-    contents = Contents([Phrase(*phrase) for phrase in written.items()], labels)
+    labels = {take.identity: numbers[phrase_key(take.written)] for take in takes}
+    contents = Contents([Phrase(plain_text(name), name) for name in written.values()], labels)
     found = review(phrases_of(model, contents)) if takes else Review([], [], [])
     pairs = zip(contents.phrases, found.limits, strict=True)
     return contents._replace(phrases=[p._replace(limit=limit) for p, limit in pairs]), found

@@ -42,12 +42,13 @@ def _folders_from(folder: Path, above: frozenset[Path]) -> Iterator[Path]:
             yield from _folders_from(inner, above | {real})
 
 
-def find(root: Path) -> Iterator[Found]:
+def find(root: Path, as_typed: bool = False) -> Iterator[Found]:
     for speaker in speaker_folders(root):
         folders = [root] if speaker == root else _folders_from(speaker, frozenset([root.resolve()]))
         for video, beside in chain.from_iterable(map(videos_in_folder, folders)):
             unlabelled = recording(root, speaker, video, [])
-            yield Found(unlabelled.speaker, video, partial(labelled, root, unlabelled, beside))
+            describe = partial(labelled, root, unlabelled, beside, as_typed)
+            yield Found(unlabelled.speaker, video, describe)
 
 
 CORPUS = Corpus(
@@ -55,3 +56,5 @@ CORPUS = Corpus(
     layout="<speaker>/<name>.mp4, with <name>.txt beside it",
     defaults=lambda root: {} if root else {"corpus.root": str(layout.RECORDINGS)},
 )
+# For taught phrases.
+AS_TYPED = CORPUS._replace(find=partial(find, as_typed=True))

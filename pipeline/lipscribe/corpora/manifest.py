@@ -6,6 +6,7 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from lipscribe.phonetics.spans import Span, with_spans
+from lipscribe.phonetics.spelling import without_notes
 from lipscribe.storage.files import read_jsonl, write_jsonl
 from lipscribe.video.picture import FRAME_RATE, Seconds
 
@@ -58,6 +59,12 @@ class Recording:
     def identity(self) -> str:
         """Two recordings with the same identity hold the same frames."""
         return "{}@{:.3f}_{:.3f}".format(self.digest, *self.cue) if self.cue else self.digest
+
+    @property
+    def typed(self) -> str:
+        """Its label as a taught phrase. Only subtitles hold notes and speakers' names."""
+        text = without_notes(self.text) if self.cue else self.text
+        return " ".join(text.split() or self.words)
 
     def with_digest(self, digest: str) -> "Recording":
         return replace(self, digest=digest)

@@ -78,8 +78,11 @@ def cue_recordings(whole: Recording, cues: Sequence[Cue]) -> list[Recording]:
     ]
 
 
-def labelled(root: Path, found: Recording, beside: Beside) -> list[Recording]:
-    """The recording with the best labels that lie beside it, or its cues."""
+def labelled(
+    root: Path, found: Recording, beside: Beside, as_typed: bool = False
+) -> list[Recording]:
+    """The recording with the best labels that lie beside it, or its cues. With `as_typed`, a label
+    need hold no word that is spoken."""
     files = {suffix: paths[0] for suffix, paths in beside.items()}
     if wav := files.get(".wav"):
         found = replace(found, sound=wav.relative_to(root).as_posix())
@@ -99,6 +102,8 @@ def labelled(root: Path, found: Recording, beside: Beside) -> list[Recording]:
         recordings = [
             r if r.words else with_text(r, labels.transcript_text(transcript)) for r in recordings
         ]
+    if as_typed:
+        recordings = [replace(r, words=r.words or r.typed.split()) for r in recordings]
     if not any(recording.is_labelled for recording in recordings):
         raise LipscribeError(f"{label}: holds no words. Write what is said in it.")
     return recordings

@@ -5,15 +5,17 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from lipscribe.corpora.folder import CORPUS
+from lipscribe.corpora.folder import AS_TYPED, CORPUS
 from lipscribe.corpora.listing import list_corpus
 from lipscribe.errors import LipscribeError
 from lipscribe.evaluation.intervals import bootstrap_interval
 from lipscribe.evaluation.readings import Readings
 from lipscribe.layout import Project
 from lipscribe.per_video import Tally
+from lipscribe.phonetics.typed import phrase_key, plain_text
 from lipscribe.provenance import read_trained_on, was_seen
 from lipscribe.reading.many import transcribe_all
+from lipscribe.reading.model_folder import is_taught
 from lipscribe.reading.reader import Reader
 from lipscribe.settings import CorpusSettings
 
@@ -23,6 +25,14 @@ class LabelledVideo(NamedTuple):
     speaker: str
     words: list[str]
     path: Path
+    # Its label, or each of its cues, as typed.
+    typed: list[str]
+
+    def as_taught(self, reader: Reader) -> "LabelledVideo":
+        """With the words in which a taught model gives these phrases."""
+        texts = {phrase_key(written): text for text, written in reader.written.items()}
+        said = (texts.get(phrase_key(phrase)) or plain_text(phrase) for phrase in self.typed)
+        return self._replace(words=" ".join(said).split())
 
 
 def labelled_videos(
@@ -33,8 +43,9 @@ def labelled_videos(
         raise LipscribeError(f"{folder}: no such folder. Give a folder of videos with transcripts.")
     tally, videos = Tally(Project.here(), "evaluate"), []
     seen = set().union(*map(read_trained_on, models))
+    corpus = AS_TYPED if all(map(is_taught, models)) else CORPUS
     for path, group in groupby(
-        list_corpus(CORPUS, folder, CorpusSettings(), tally), lambda r: r.video
+        list_corpus(corpus, folder, CorpusSettings(), tally), lambda r: r.video
     ):
         first, *_ = recordings = list(group)
         words = [word for recording in recordings for word in recording.words]
@@ -49,6 +60,7 @@ def labelled_videos(
                     first.speaker,
                     words,
                     folder / path,
+                    [recording.typed for recording in recordings],
                 )
             )
         else:

@@ -7,12 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lipscribe.errors import LipscribeError
+from lipscribe.phonetics.typed import phrase_key
 from lipscribe.provenance import read_trained_on, was_seen
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.taught.folder import phrases_of, read_take
 from lipscribe.studio.library import is_correction
 from lipscribe.studio.records import Kind
-from lipscribe.teaching import Take, reviewed, text_of
+from lipscribe.teaching import Take, reviewed
 
 _FOLDS, _MOST_IN_A_FOLD = 3, 20
 # One take more may be luck.
@@ -27,7 +28,9 @@ class Score(NamedTuple):
 
     @classmethod
     def of(cls, takes: Sequence[Take], shown: Sequence[str]) -> "Score":
-        right = sum(text_of(take.written) == text for take, text in zip(takes, shown, strict=True))
+        right = sum(
+            phrase_key(take.written) == text for take, text in zip(takes, shown, strict=True)
+        )
         return cls(right, sum(map(bool, shown)) - right)
 
 
@@ -74,7 +77,7 @@ def _folds(takes: Sequence[Take], trained_on: set[str]) -> list[list[Take]]:
         if take.has_video and not (
             is_correction(take) or was_seen(name, take.identity, trained_on)
         ):
-            by_phrase[text_of(take.written)].append(take)
+            by_phrase[phrase_key(take.written)].append(take)
     folds = ([own[n] for own in by_phrase.values() if len(own) > n] for n in range(_FOLDS))
     return [fold[:_MOST_IN_A_FOLD] for fold in folds if fold]
 
@@ -86,7 +89,8 @@ def _read_without(fold: Sequence[Take], takes: Sequence[Take], model: Path) -> l
     phrases = phrases_of(model, reviewed(model, others)[0])
     readings = (phrases.read(read_take(model, take.identity)) for take in fold)
     return [
-        " ".join(m.ranked[0][0].text for m in r.matches) if r.is_whole else "" for r in readings
+        phrase_key(" ".join(m.ranked[0][0].text for m in r.matches)) if r.is_whole else ""
+        for r in readings
     ]
 
 
@@ -98,4 +102,4 @@ def _read_by(reader: Reader, take: Take) -> str:
     except LipscribeError:
         return ""
     is_sure = all(segment.readable for segment in segments)
-    return text_of(" ".join(segment.caption for segment in segments)) if is_sure else ""
+    return phrase_key(" ".join(segment.caption for segment in segments)) if is_sure else ""

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from lipscribe.corpora.sidecars import LABELS, by_name, name_of
 from lipscribe.errors import LipscribeError
+from lipscribe.phonetics.typed import phrase_key
 from lipscribe.reading.model_folder import DESCRIPTION
 from lipscribe.reading.taught.folder import listed_contents, take_file
 from lipscribe.storage.files import digest_of, visible_entries
@@ -23,7 +24,6 @@ from lipscribe.teaching import (
     relabel,
     takes_in,
     takes_without_video,
-    text_of,
 )
 from lipscribe.video.decode import is_video
 
@@ -88,7 +88,7 @@ class Library:
         found, written = _takes_under(self._person.takes), self.lists.written()
         with suppress(LipscribeError):  # There is no model, or teaching will set it aside.
             found = [*takes_without_video(self._person.taught, found), *found]
-        return [t._replace(written=written.get(text_of(t.written), t.written)) for t in found]
+        return [t._replace(written=written.get(phrase_key(t.written), t.written)) for t in found]
 
     def take(self, wanted: str) -> Take:
         for take in self.takes():
@@ -97,12 +97,12 @@ class Library:
         raise LipscribeError("That take is no longer there.")
 
     def phrases(self, takes: list[Take]) -> list[str]:
-        recorded = {text_of(take.written): take.written for take in takes}
+        recorded = {phrase_key(take.written): take.written for take in takes}
         return list((self.lists.written() | recorded).values())
 
     def listing(self, takes: list[Take], lesson: Lesson | None) -> list[dict[str, Any]]:
         phrases: dict[str, dict[str, Any]] = {
-            text_of(written): {"written": written, "takes": [], "alike": []}
+            phrase_key(written): {"written": written, "takes": [], "alike": []}
             for written in self.phrases(takes)
         }
         for take in takes:
@@ -110,10 +110,10 @@ class Library:
             is_usable = not (lesson and take.video in lesson.skipped)
             about = {"id": id_of(take), "odd": is_odd, "usable": is_usable}
             about["has_video"] = take.has_video
-            phrases[text_of(take.written)]["takes"].append(about)
+            phrases[phrase_key(take.written)]["takes"].append(about)
         for pair in lesson.alike if lesson else ():
             for one, other in (pair, pair[::-1]):
-                phrases.get(text_of(one), {"alike": []})["alike"].append(other)
+                phrases.get(phrase_key(one), {"alike": []})["alike"].append(other)
         for phrase in phrases.values():
             phrase["needs"] = max(0, READY_TAKES - sum(take["usable"] for take in phrase["takes"]))
         return list(phrases.values())
@@ -125,8 +125,8 @@ class Library:
 
     def edit_phrase(self, old: str, typed: str) -> None:
         """Their takes follow, or training would learn them under the old words."""
-        text, written = text_of(old), tidied(typed)
-        takes = [take for take in self.takes() if text_of(take.written) == text]
+        text, written = phrase_key(old), tidied(typed)
+        takes = [take for take in self.takes() if phrase_key(take.written) == text]
         with self.journal.change(f"Changed \u201c{old}\u201d to \u201c{written}\u201d") as change:
             self.lists.replace(change, text, written)
             labels = dict.fromkeys(_transcript_of(take.video) for take in takes if take.has_video)
@@ -135,9 +135,11 @@ class Library:
             self._relabel(change, takes, written)
 
     def delete_phrase(self, written: str) -> None:
-        text = text_of(written)
+        text = phrase_key(written)
         with self.journal.change(f"Deleted \u201c{written}\u201d") as change:
-            self._remove(change, [take for take in self.takes() if text_of(take.written) == text])
+            self._remove(
+                change, [take for take in self.takes() if phrase_key(take.written) == text]
+            )
             self.lists.replace(change, text, None)
 
     def add_take(self, video: Path, typed: str, corrected: bool) -> None:
@@ -146,7 +148,7 @@ class Library:
         name = f"{datetime.now():%Y%m%d-%H%M%S}-{uuid4().hex[:6]}{_CORRECTION * corrected}"
         self._person.make_room_for_takes()
         with self.journal.change(f"Kept a take of \u201c{written}\u201d") as change:
-            written = self.lists.written().get(text_of(written), written)
+            written = self.lists.written().get(phrase_key(written), written)
             self.lists.replace(change, None, written)
             if identity not in self._labels():
                 change.on_undo(partial(self._forget, identity))

@@ -9,15 +9,17 @@ from tempfile import TemporaryDirectory
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.language.sources import PHRASES
+from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.reading import model_folder
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.taught.folder import listed_contents, locked
 from lipscribe.storage.files import digest, write_text
 from lipscribe.studio.comparison import Comparison, compare
 from lipscribe.studio.person import Person
+from lipscribe.studio.phrase_lists import is_all_spoken
 from lipscribe.studio.records import Kind
 from lipscribe.studio.teacher import Teacher, stamp_of
-from lipscribe.teaching import Take, text_of
+from lipscribe.teaching import Take
 
 _NAMES = {"taught": "your takes", "trained": "the fully trained model"}
 
@@ -68,7 +70,11 @@ class Models:
         whole = _reader(self._trained, stamp)
         if not (self._is_shared and whole.written):
             return whole
-        theirs = tuple(phrase for phrase in self._phrases if text_of(phrase) in whole.written)
+        theirs = tuple(
+            phrase
+            for phrase in self._phrases
+            if is_all_spoken(phrase) and " ".join(spoken_words(phrase)) in whole.written
+        )
         if set(theirs) == set(whole.written.values()):
             return whole
         return _reader(self._trained, stamp, theirs) if theirs else None

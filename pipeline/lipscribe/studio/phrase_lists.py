@@ -1,6 +1,7 @@
 """The phrases as typed: each person has a list, and a project's has everyone's English ones."""
 
 import random
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
@@ -12,10 +13,11 @@ from lipscribe.errors import LipscribeError
 from lipscribe.language.phrases import phrases_in
 from lipscribe.language.sources import PHRASES, Language
 from lipscribe.phonetics.dictionary import guesses, look_up
+from lipscribe.phonetics.spelling import spoken_words
+from lipscribe.phonetics.typed import phrase_key, plain_text
 from lipscribe.storage.files import content_lines, read_text, write_text
 from lipscribe.studio.journal import Change
 from lipscribe.studio.person import Person
-from lipscribe.teaching import text_of
 
 EVERYDAY = (
     "Yes, that's right",
@@ -71,7 +73,7 @@ class PhraseLists:
         return {text: line for text, line in listed.items() if text not in owned}
 
     def written(self) -> dict[str, str]:
-        """By their spoken words."""
+        """By their keys."""
         return self._everybodys() | _phrases(self._own)
 
     def suggestions(self) -> list[str]:
@@ -81,10 +83,10 @@ class PhraseLists:
         return list(language.graph().random_sentences(_GRAMMAR_PROMPTS, random.Random(0)))
 
     def replace(self, change: Change, old: str | None, new: str | None) -> None:
-        """`old` is spoken words, and `new` as written. Either may be None, to add or to remove.
+        """`old` is a key, and `new` as written. Either may be None, to add or to remove.
         Undoing it changes those lines alone, so whatever else was typed in a list stays."""
         wanted: dict[str, str | None] = {old: None} if old else {}
-        wanted |= {text_of(new): new} if new else {}
+        wanted |= {phrase_key(new): new} if new else {}
         before, places = self.written(), dict[Path, int]()
         for text, written in wanted.items():
             if written != before.get(text):
@@ -110,19 +112,30 @@ class PhraseLists:
         own = users_lexicon(self._workspace.project)
         words = {word for form in phrases_in([written]) for word in form}
         with suppress(LipscribeError):
-            return bool(look_up(words, own | guesses(words, own), written))
+            return is_all_spoken(written) and bool(
+                look_up(words, own | guesses(words, own), written)
+            )
         return False
+
+
+def is_all_spoken(written: str) -> bool:
+    """A trained model knows a phrase by its English words, so it could not tell two apart by a
+    sign or a picture."""
+    signs = {letter for letter in written if unicodedata.category(letter) in ("Sm", "So")}
+    return signs <= {"\u00b0"} and all(map(spoken_words, plain_text(written).split()))
 
 
 def _phrases(path: Path | None) -> dict[str, str]:
     lines = content_lines(path) if path and path.exists() else ()
-    return {text_of(line): line for _, line in lines}
+    return {phrase_key(line): line for _, line in lines}
 
 
 def _set_line(path: Path, text: str, written: str | None, place: int | None) -> int:
     """A new line goes to `place`, or last. Comments and the order of the lines stay."""
     before = read_text(path).splitlines() if path.exists() else []
-    is_it = [not line.lstrip().startswith("#") and text_of(line.strip()) == text for line in before]
+    is_it = [
+        not line.lstrip().startswith("#") and phrase_key(line.strip()) == text for line in before
+    ]
     place = is_it.index(True) if any(is_it) else len(before) if place is None else place
     lines = [line for line, goes in zip(before, is_it, strict=True) if not goes]
     if written:

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from lipscribe.errors import LipscribeError
+from lipscribe.phonetics.typed import plain_text
 from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.model_folder import (
@@ -64,8 +65,7 @@ class Contents(NamedTuple):
 
 
 class _StoredPhrase(msgspec.Struct):
-    text: Annotated[str, msgspec.Meta(pattern=r"\S")]
-    written: str
+    written: Annotated[str, msgspec.Meta(pattern=r"\S")]
     limit: Annotated[float, msgspec.Meta(ge=-4, le=4)]
     # Each take's checksum, by its identity. Format 3 lists the takes apart from the phrases.
     takes: dict[Annotated[str, msgspec.Meta(pattern=r"^[\w@.-]+$")], str] = {}
@@ -82,7 +82,7 @@ def _described(folder: Path) -> tuple[Header, Contents, dict[str, str]]:
     if set(takes.values()) != set(range(len(stored))):
         raise damaged(folder / DESCRIPTION)
     checksums = {_name_of(take): own.takes[take] for own in stored for take in own.takes}
-    phrases = [Phrase(own.text, own.written, own.limit) for own in stored]
+    phrases = [Phrase(plain_text(own.written), own.written, own.limit) for own in stored]
     return header, Contents(phrases, takes), checksums
 
 
@@ -183,7 +183,7 @@ def read_take(folder: Path, identity: str) -> Movement:
 
 def write_contents(folder: Path, contents: Contents) -> None:
     """Until the description is replaced, the folder reads as it did."""
-    stored = [_StoredPhrase(*phrase) for phrase in contents.phrases]
+    stored = [_StoredPhrase(phrase.written, phrase.limit) for phrase in contents.phrases]
     for identity, number in contents.takes.items():
         stored[number].takes[identity] = digest(take_file(folder, identity))
     write_trained_on(folder, contents.takes)
