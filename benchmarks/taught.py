@@ -2,16 +2,21 @@
 
 import argparse
 import random
-import shutil
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from statistics import mean
 from tempfile import TemporaryDirectory
 
+import msgspec
 import numpy as np
 
+from alterations import CONDITIONS, crops_under
 from common import row
 from lipscribe import Reader, teach
+from lipscribe.reading.confidence import Confidence
+from lipscribe.reading.taught.folder import Contents, phrases_of
+from lipscribe.teaching import identity_of
 from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.decode import pictures
 from lipscribe.video.picture import Picture
@@ -20,26 +25,36 @@ RATE = 15
 
 
 class Speaker:
-    def __init__(self, folder, scratch):
-        self.scratch, self.takes, self._crops = scratch, defaultdict(list), {}
+    """Every take is measured once, and each list of phrases is then read with some of them."""
+
+    def __init__(self, folder, scratch, confidence=None):
+        self.takes, self._confidence = defaultdict(list), confidence
         for video in sorted(folder.glob("*.mp4")):
             self.takes[video.with_suffix(".txt").read_text().strip()].append(video)
+        self.lesson = teach(folder, scratch / "model")
+        self._reader, self.crops = Reader.load(self.lesson.model), cache(self._crops)
+
+    def _crops(self, video, condition, mirrored):
+        cropper = (self._reader.in_a_mirror if mirrored else self._reader).cropper
+        return crops_under(condition, cropper, video) if condition else list(cropper().crops(video))
 
     def taught(self, phrases, count, rng):
         """A reader of so many random takes of each, and the takes that are left."""
-        shutil.rmtree(folder := self.scratch / "takes", ignore_errors=True)
-        folder.mkdir()
-        chosen = [video for text in phrases for video in rng.sample(self.takes[text], count)]
-        for file in (file for video in chosen for file in (video, video.with_suffix(".txt"))):
-            shutil.copy(file, folder)
-        reader = Reader.load(teach(folder, self.scratch / "model").model)
-        return reader, [(t, v) for t in phrases for v in self.takes[t] if v not in chosen]
+        usable = {t: [v for v in self.takes[t] if v not in self.lesson.skipped] for t in phrases}
+        chosen = {video: text for text in phrases for video in rng.sample(usable[text], count)}
+        contents = Contents.of({identity_of(video): text for video, text in chosen.items()})
+        contents = contents._replace(confidence=self._confidence or contents.confidence)
+        self._reader.phrases = phrases_of(self.lesson.model, contents)
+        self._reader.in_a_mirror.phrases = self._reader.phrases
+        return self._reader, [(t, v) for t in phrases for v in self.takes[t] if v not in chosen]
 
-    def read(self, reader, video):
-        """What is shown, and the best guess."""
-        if video not in self._crops:
-            self._crops[video] = list(reader.cropper().crops(video))
-        segments = list(reader.stream(best_guess=True).read(self._crops[video]))
+    def read(self, reader, video, condition=None):
+        """What is shown, and the best guess. As in `transcribe`, a mirror is the second try."""
+        segments = list(reader.stream(best_guess=True).read(self.crops(video, condition, False)))
+        if segments and not any(segment.readable for segment in segments):
+            stream = reader.in_a_mirror.stream(best_guess=True)
+            mirrored = list(stream.read(self.crops(video, condition, True)))
+            segments = mirrored if any(segment.readable for segment in mirrored) else segments
         return " ".join(s.text for s in segments if s.readable), " ".join(s.text for s in segments)
 
 
@@ -117,21 +132,34 @@ def right_and_wrong(pairs):
     return f"{right:.1%}" if pairs[0][0] else "", f"{wrong:.1%}"
 
 
-def by_takes(speaker, draws, rng):
+def by_list(speaker, draws, rng):
     phrases = list(speaker.takes)
-    row("Takes", "Best guess right", "Shown rightly", "Shown wrongly", "Untaught, but shown")
-    for count in (1, 3, 5):
+    row("Phrases", "Takes", "Best guess right", "Shown rightly", "Shown wrongly", "Untaught shown")
+    for size, count in ((1, 3), (3, 3), (5, 3), (10, 3), (20, 3), (10, 1), (10, 5)):
         readings, untaught = [], []
         for _ in range(draws):
-            reader, left = speaker.taught(phrases, count, rng)
-            readings += [(text, *speaker.read(reader, video)) for text, video in left]
             order = rng.sample(phrases, len(phrases))
-            for half, others in ((order[:10], order[10:]), (order[10:], order[:10])):
-                reader, _ = speaker.taught(half, count, rng)
-                untaught += [speaker.read(reader, v)[0] for t in others for v in speaker.takes[t]]
+            for listed in (order[n : n + size] for n in range(0, len(order) - size + 1, size)):
+                reader, left = speaker.taught(listed, count, rng)
+                readings += [(text, *speaker.read(reader, video)) for text, video in left]
+                others = [v for text in phrases if text not in listed for v in speaker.takes[text]]
+                tried = rng.sample(others, min(len(others), 10 * size))
+                untaught += [speaker.read(reader, video)[0] for video in tried]
         guessed = mean(guess == text for text, _, guess in readings)
         as_shown = right_and_wrong([reading[:2] for reading in readings])
-        row(count, f"{guessed:.1%}", *as_shown, f"{mean(map(bool, untaught)):.1%}")
+        false = f"{mean(map(bool, untaught)):.1%}" if untaught else ""
+        row(size, count, f"{guessed:.1%}", *as_shown, false)
+
+
+def by_condition(speaker, draws, rng):
+    found = defaultdict(list)
+    for _ in range(draws):
+        reader, left = speaker.taught(rng.sample(list(speaker.takes), 10), 3, rng)
+        for condition in (None, *CONDITIONS):
+            found[condition] += [(t, speaker.read(reader, v, condition)[0]) for t, v in left]
+    row("Ten phrases", "Shown rightly", "Shown wrongly")
+    for condition, pairs in found.items():
+        row(condition or "as recorded", *right_and_wrong(pairs))
 
 
 def by_kind(speaker, videos, rng):
@@ -152,11 +180,16 @@ if __name__ == "__main__":
     parser.add_argument("speaker", type=Path)
     parser.add_argument("--draws", type=int, default=4)
     parser.add_argument("--videos", type=int, default=40)
+    parser.add_argument("--confidence", type=Path, help="Another output of fit_taught.py.")
     arguments = parser.parse_args()
+    other = arguments.confidence
+    confidence = other and msgspec.json.decode(other.read_bytes(), type=Confidence)
     use_one_thread_per_task()
     with TemporaryDirectory() as scratch:
-        speaker = Speaker(arguments.speaker, Path(scratch))
+        speaker = Speaker(arguments.speaker, Path(scratch), confidence)
+        print(f"{len(speaker.lesson.skipped)} takes were refused.")
         if arguments.draws:
-            by_takes(speaker, arguments.draws, random.Random(0))
+            by_list(speaker, arguments.draws, random.Random(0))
+            by_condition(speaker, arguments.draws, random.Random(0))
         if arguments.videos:
             by_kind(speaker, arguments.videos, random.Random(0))

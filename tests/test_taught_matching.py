@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipscribe.reading.taught import warping
+from lipscribe.reading.taught.folder import usual_confidence
 from lipscribe.reading.taught.movement import PAUSE, Movement
 from lipscribe.reading.taught.phrases import Phrase, Phrases
-from lipscribe.reading.taught.review import review
 from lipscribe.reading.taught.space import Utterance
 from lipscribe.reading.taught.stream import LONGEST, PhraseStream
 from lipscribe.reading.taught.warping import Templates, Warping
@@ -29,9 +29,16 @@ def lips(said, seed, speed=1.0):
     return np.float32(marks).T + rng.normal(0, 0.0003, (len(times), MARKS)).astype("f")
 
 
-def measure(crops):
-    marks = np.array([crop.marks for crop in crops])
-    return Movement.of(marks, marks[:, -128:])
+class Measure:
+    def __call__(self, crops):
+        marks = np.array([crop.marks for crop in crops])
+        return Movement.of(marks, marks[:, -128:])
+
+    def has_speech(self, crops):
+        return True
+
+
+measure = Measure()
 
 
 def crops_of(marks):
@@ -42,17 +49,13 @@ def taught(takes):
     names = list(dict.fromkeys(name for name, _ in takes))
     movements = [measure(crops_of(lips(f"..{said}..", n))) for n, (_, said) in enumerate(takes)]
     labels = [names.index(name) for name, _ in takes]
-    phrases = Phrases([Phrase(name, name.upper()) for name in names], labels, movements)
-    found = review(phrases)
-    phrases.phrases = [
-        p._replace(limit=x) for p, x in zip(phrases.phrases, found.limits, strict=True)
-    ]
-    return phrases, found
+    phrases = [Phrase(name, name.upper()) for name in names]
+    return Phrases(phrases, labels, movements, usual_confidence())
 
 
 @pytest.fixture(scope="module")
 def phrases():
-    return taught([(said, said) for said in TAUGHT * 3])[0]
+    return taught([(said, said) for said in TAUGHT * 3])
 
 
 def read(phrases, said, speed=1.0, best_guess=False):
@@ -105,12 +108,12 @@ def test_the_answer_comes_within_half_a_second_and_memory_is_bounded(phrases):
 
 def test_look_alikes_and_an_odd_take_are_named():
     takes = [*((said, said) for said in TAUGHT * 3), *[("twin", "mnopq")] * 3, ("abcdef", "FGHIJK")]
-    found = taught(takes)[1]
-    assert (found.alike, found.odd) == ([(2, 5)], [len(takes) - 1])
+    found = taught(takes).review
+    assert (found.alike(), found.odd()) == ([(2, 5)], [len(takes) - 1])
 
 
 def test_one_take_of_one_phrase_is_enough():
-    phrases = taught([("abcdef", "abcdef")])[0]
+    phrases = taught([("abcdef", "abcdef")])
     assert [s.text for s in read(phrases, "abcdef........ghijkl")] == ["abcdef", ""]
 
 

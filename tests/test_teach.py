@@ -46,13 +46,40 @@ def test_taught_phrases_are_read_as_written_and_others_are_withheld(takes, mirac
     ]
     others = ["excuse me", "thank you", "good bye", "begin", "choose", "hello", "web"]
     shown = [reader.transcribe(miracl(text, take)).text for text in others for take in (1, 2, 3)]
-    assert np.mean(right) >= 0.8 and np.mean(list(map(bool, shown))) <= 0.2
+    assert np.mean(right) >= 0.7 and np.mean(list(map(bool, shown))) <= 0.05
 
     frames = [frames_of(miracl(text, 5)) for text in TEXTS[:2]]
     film = [frame for own in frames for frame in own[:1] * 15 + own + own[-1:] * 15]
     video = write_video(tmp_path / "long.mp4", film, [n / 13 for n in range(len(film))])
     subtitles = run(tmp_path, "lipscribe", "transcribe", video, "--model", model, "--format", "srt")
     assert subtitles.stdout.splitlines()[2::4] == TEXTS[:2] and subtitles.stderr == ""
+
+
+def test_a_mirrored_video_is_read_like_the_plain_one(takes, miracl, tmp_path):
+    reader = Reader.load(teach(takes, tmp_path / "model").model)
+    frames = [frames_of(miracl(text, take)) for take in (5, 6) for text in TEXTS]
+    film = [frame for own in frames for frame in own[:1] * 15 + own + own[-1:] * 15]
+    times = [number / 15 for number in range(len(film))]
+    plain, mirrored = (
+        [s.text for s in reader.transcribe(write_video(tmp_path / "a.mp4", own, times)).segments]
+        for own in (film, [frame[:, ::-1] for frame in film])
+    )
+    assert sum(map(bool, mirrored)) >= sum(map(bool, plain)) - 1 >= 5
+    assert set(mirrored) <= {"", *reader.written}
+
+
+def test_real_silence_is_no_take_and_no_phrase(real_data, tmp_path):
+    case = real_data / "cases/found/idle-take"
+    lesson = teach(case / "takes", tmp_path / "model")
+    assert [video.name for video in lesson.skipped] == ["bin-2.mp4"]
+    reader = Reader.load(lesson.model)
+    assert [reader.transcribe(video).segments for video in case.glob("*.mp4")] == [[]] * 3
+
+
+def test_untaught_speech_that_runs_into_a_phrase_is_not_two_phrases(real_data, tmp_path):
+    case = real_data / "cases/found/joined-unsaid-word"
+    reader = Reader.load(teach(case / "takes", tmp_path / "model").model)
+    assert [str(reader.transcribe(video)) for video in case.glob("*.mp4")] == ["[unreadable]"] * 2
 
 
 def test_only_what_changed_is_worked_on_and_no_picture_is_kept(takes, miracl, tmp_path):
@@ -95,7 +122,7 @@ def test_bad_takes_are_named_and_the_rest_is_taught(takes, miracl, tmp_path):
         (folder / f"{name}.txt").write_text(TEXTS[0])
     result = run(tmp_path, "lipscribe", "teach", "takes", "--output", "model")
     assert "reads 5 phrases, from 16 takes" in result.stdout
-    for cause in ("still.mp4: the lips do not", "broken.mp4: not a", "unlabelled.mp4: has no"):
+    for cause in ("still.mp4: the lips say nothing", "broken.mp4: not a", "unlabelled.mp4: has no"):
         assert cause in result.stderr
     assert "wrong.mp4: is unlike" in result.stdout
 

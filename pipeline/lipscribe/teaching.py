@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from lipscribe.corpora.folder import AS_TYPED
 from lipscribe.errors import LipscribeError
-from lipscribe.phonetics.typed import phrase_key, plain_text
+from lipscribe.phonetics.typed import phrase_key
 from lipscribe.reading.reader import File
 from lipscribe.reading.taught import folder as taught_folder
 from lipscribe.reading.taught.folder import (
@@ -23,9 +23,7 @@ from lipscribe.reading.taught.folder import (
     write_take,
 )
 from lipscribe.reading.taught.measuring import Measurer
-from lipscribe.reading.taught.movement import LEAST_SPEED
-from lipscribe.reading.taught.phrases import Phrase
-from lipscribe.reading.taught.review import Review, review
+from lipscribe.reading.taught.movement import Pace
 from lipscribe.reading.taught.stream import LONGEST
 from lipscribe.storage.backups import Backup, home_of
 from lipscribe.storage.files import digest
@@ -92,11 +90,12 @@ def takes_in(folder: Path, skipped: dict[Path, str]) -> Iterator[Take]:
 
 def learn(measurer: Measurer, output: Path, take: Take) -> None:
     """Measure one take, and keep that in the model's folder."""
-    movement = measurer(held_crops(measurer.cropper(), take.video, *take.span))
-    moving = (movement.speed > LEAST_SPEED).nonzero()[0]
-    if len(moving) < 3:
-        raise LipscribeError(f"{take.video}: the lips do not move. Record it again.")
-    if moving[-1] - moving[0] > LONGEST - 2 * FRAME_RATE:
+    crops = held_crops(measurer.cropper(), take.video, *take.span)
+    if not measurer.has_speech(crops):
+        raise LipscribeError(f"{take.video}: the lips say nothing. Record it again.")
+    movement = measurer(crops)
+    moving = Pace.of([movement]).is_moving(movement.speed).nonzero()[0]
+    if len(moving) and moving[-1] - moving[0] > LONGEST - 2 * FRAME_RATE:
         raise LipscribeError(f"{take.video}: the lips move for over 18 s. Give one phrase a take.")
     write_take(output, take.identity, movement)
 
@@ -153,7 +152,8 @@ def teach_takes(
         _require_some(kept, folder, skipped)
         if others and not adding:
             backup = _back_up(output, others, learnt, folder)
-        contents, found = reviewed(output, kept)
+        contents = Contents.of({take.identity: take.written for take in kept})
+        review = phrases_of(output, contents).review
         write_contents(output, contents)
         for take in () if adding else others:
             take.video.unlink()
@@ -162,8 +162,8 @@ def teach_takes(
         output,
         dict(Counter(contents.labels.values())),
         len(new) - len(takes) + len(learnt),
-        [(names[one], names[other]) for one, other in found.alike],
-        [kept[number].video for number in found.odd],
+        [(names[one], names[other]) for one, other in review.alike()],
+        [kept[number].video for number in review.odd()],
         skipped,
         backup,
     )
@@ -185,8 +185,8 @@ def relabel(model: Path, labels: Mapping[str, str | None]) -> dict[str, str | No
     with taught_folder.locked(model):
         before = read_contents(model).labels
         wanted = before | dict(labels)
-        takes = [Take(take_file(model, n), written, n) for n, written in wanted.items() if written]
-        write_contents(model, reviewed(model, [take for take in takes if take.video.exists()])[0])
+        kept = {n: words for n, words in wanted.items() if words and take_file(model, n).exists()}
+        write_contents(model, Contents.of(kept))
     return {identity: before.get(identity) for identity in labels}
 
 
@@ -204,14 +204,3 @@ def _require_some(takes: Sequence[Take], folder: Path, skipped: dict[Path, str])
     if not takes:
         why = next(iter(skipped.values()), f"Lay them out as {AS_TYPED.layout}.")
         raise LipscribeError(f"{folder}: holds no take that can be taught. {why}")
-
-
-def reviewed(model: Path, takes: Sequence[Take]) -> tuple[Contents, Review]:
-    """What a model of these measured takes holds, with each phrase's limit."""
-    written = {phrase_key(take.written): take.written for take in takes}
-    numbers = {text: number for number, text in enumerate(written)}
-    labels = {take.identity: numbers[phrase_key(take.written)] for take in takes}
-    contents = Contents([Phrase(plain_text(name), name) for name in written.values()], labels)
-    found = review(phrases_of(model, contents)) if takes else Review([], [], [])
-    pairs = zip(contents.phrases, found.limits, strict=True)
-    return contents._replace(phrases=[p._replace(limit=limit) for p, limit in pairs]), found

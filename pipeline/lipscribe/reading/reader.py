@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from typing import NamedTuple
 
 from lipscribe.errors import LipscribeError
 from lipscribe.reading import model_folder
@@ -19,6 +20,18 @@ File = str | PathLike[str]
 FILE_BATCH = 200
 # Each kind of model has a package here, whose `reader.load` opens it.
 _PACKAGES = {"trained": "framewise", "taught": "taught"}
+
+
+class Request(NamedTuple):
+    """The arguments of `transcribe`."""
+
+    video: File
+    face: int | None
+    threads: int
+    best_guess: bool
+    start: float
+    end: float
+    sound: bool
 
 
 class Reader(ABC):
@@ -87,11 +100,14 @@ class Reader(ABC):
             raise LipscribeError(
                 f"{start:g} to {end:g} s is no part of a video. Start before the end."
             )
-        path, heard = Path(video), None
-        if sound and has_sound_track(path):
+        if sound := sound and has_sound_track(Path(video)):
             self.require_listener()
-            heard = Spectrogram(sound_pieces(path))
+        return self.read_file(Request(video, face, threads, best_guess, start, end, sound))
+
+    def read_file(self, request: Request) -> Transcript:
+        video, face, threads, best_guess, start, end, sound = request
+        heard = Spectrogram(sound_pieces(Path(video))) if sound else None
         cropper, stream = self.cropper(face), self.stream(best_guess=best_guess, sound=heard)
-        segments = list(stream.read(cropper.crops(path, threads, start, end)))
+        segments = list(stream.read(cropper.crops(Path(video), threads, start, end)))
         unread = [(round(a, 2), round(b, 2)) for a, b in cropper.follower.unread if b - a > BRIDGE]
         return Transcript(str(video), segments, cropper.follower.most_faces, unread)

@@ -10,10 +10,10 @@ from lipscribe.errors import LipscribeError
 from lipscribe.phonetics.typed import phrase_key
 from lipscribe.provenance import read_trained_on, was_seen
 from lipscribe.reading.reader import Reader
-from lipscribe.reading.taught.folder import phrases_of, read_take
+from lipscribe.reading.taught.folder import Contents, phrases_of, read_take
 from lipscribe.studio.library import is_correction
 from lipscribe.studio.records import Kind
-from lipscribe.teaching import Take, reviewed
+from lipscribe.teaching import Take
 
 _FOLDS, _MOST_IN_A_FOLD = 3, 20
 # One take more may be luck.
@@ -86,10 +86,10 @@ def _read_without(fold: Sequence[Take], takes: Sequence[Take], model: Path) -> l
     others = [take for take in takes if take not in fold]
     if not others:
         return [""] * len(fold)
-    phrases = phrases_of(model, reviewed(model, others)[0])
+    phrases = phrases_of(model, Contents.of({take.identity: take.written for take in others}))
     readings = (phrases.read(read_take(model, take.identity)) for take in fold)
     return [
-        phrase_key(" ".join(m.ranked[0][0].text for m in r.matches)) if r.is_whole else ""
+        phrase_key(" ".join(m.ranked[0][0].text for m in r.matches)) if r.is_sure else ""
         for r in readings
     ]
 

@@ -73,8 +73,8 @@ def _network(weights: Path) -> Interpreter:
 class Landmarker:
     """Measures one video's faces. The network is slow, so it rests while the mouth does."""
 
-    def __init__(self, weights: Path) -> None:
-        self._weights, self._time = weights, -math.inf
+    def __init__(self, weights: Path, mirrored: bool = False) -> None:
+        self._weights, self._mirrored, self._time = weights, mirrored, -math.inf
         self._glance, self._marks = np.zeros(_GLANCE[1::-1]), np.empty(0, np.float32)
 
     def __call__(self, picture: Picture, pose: Pose) -> NDArray[np.float32]:
@@ -82,6 +82,7 @@ class Landmarker:
         is_still = (glance - self._glance).std() < _STILL * glance.std()
         if not is_still and picture.time - self._time >= _SHORTEST_STEP:
             face = picture.cut(pose, _FACE)
+            face = np.ascontiguousarray(face[:, ::-1]) if self._mirrored else face
             self._marks = marks_of(face, self._mesh(face))
             self._time, self._glance = picture.time, glance
         return self._marks

@@ -1,8 +1,8 @@
 """A taught model's folder: its own copy of each network, and a file of numbers for each take."""
 
 import shutil
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from typing import Annotated, NamedTuple
 
@@ -13,23 +13,25 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from lipscribe.errors import LipscribeError
-from lipscribe.phonetics.typed import plain_text
+from lipscribe.phonetics.typed import phrase_key, plain_text
 from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
+from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.model_folder import (
     CARD,
     DESCRIPTION,
     DETECTOR,
     EMBEDDER,
+    NETWORK,
     WEIGHTS,
     Damaged,
-    Header,
     damaged,
     decoding,
 )
+from lipscribe.reading.taught.features import MatchFeatures
+from lipscribe.reading.taught.format_3 import is_reordered
 from lipscribe.reading.taught.movement import Movement
 from lipscribe.reading.taught.phrases import Phrase, Phrases
-from lipscribe.reading.taught.review import review
 from lipscribe.storage.backups import Backup, home_of
 from lipscribe.storage.files import atomic, digest, visible_entries, write_text
 from lipscribe.storage.privacy import private_folder
@@ -39,7 +41,7 @@ from lipscribe.video.model_files import YUNET
 LANDMARKER, _TAKES = "landmarker.tflite", "takes"
 # A take's numbers only mean something beside the networks that made them, so these never change.
 _NETWORKS = (DETECTOR, LANDMARKER, EMBEDDER, WEIGHTS)
-_ROUNDING = 0.001
+CONFIDENCE = Path(__file__).with_name("confidence.json")
 _CARD = """# Taught phrases
 
 Reads one person's phrases from silent video: `lipscribe transcribe VIDEO --model THIS_FOLDER`.
@@ -53,64 +55,80 @@ It holds copies of lipscribe's base network, trained on GRID (Cooke, Barker, Cun
 """
 
 
+def usual_confidence() -> Confidence:
+    """What `benchmarks/fit_taught.py` fitted."""
+    return msgspec.json.decode(CONFIDENCE.read_bytes(), type=Confidence)
+
+
 class Contents(NamedTuple):
     phrases: list[Phrase]
     # The number of each take's phrase, by the take's identity.
     takes: dict[str, int]
+    confidence: Confidence
+
+    @classmethod
+    def of(cls, labels: Mapping[str, str]) -> "Contents":
+        """From each take's phrase as it is written. The last spelling of a phrase counts."""
+        written = {phrase_key(name): name for name in labels.values()}
+        numbers = {key: number for number, key in enumerate(written)}
+        takes = {take: numbers[phrase_key(name)] for take, name in labels.items()}
+        phrases = [Phrase(plain_text(name), name) for name in written.values()]
+        return cls(phrases, takes, usual_confidence())
 
     @property
     def labels(self) -> dict[str, str]:
-        """Each take's phrase as it is written."""
         return {take: self.phrases[number].written for take, number in self.takes.items()}
 
 
 class _StoredPhrase(msgspec.Struct):
     written: Annotated[str, msgspec.Meta(pattern=r"\S")]
-    limit: Annotated[float, msgspec.Meta(ge=-4, le=4)]
     # Each take's checksum, by its identity. Format 3 lists the takes apart from the phrases.
     takes: dict[Annotated[str, msgspec.Meta(pattern=r"^[\w@.-]+$")], str] = {}
 
 
-def _described(folder: Path) -> tuple[Header, Contents, dict[str, str]]:
-    """Last come the checksums of the takes, by their files."""
+class _Described(NamedTuple):
+    contents: Contents
+    checksums: dict[str, str]
+    limits_of_format_3: list[float]
+
+
+def _described(folder: Path) -> _Described:
     header, fields = model_folder.read_description(folder)
     with decoding(folder / DESCRIPTION):
         stored = msgspec.convert(fields["phrases"], list[_StoredPhrase])
-        takes = {take: number for number, own in enumerate(stored) for take in own.takes}
         if header.version == 3:
-            takes = msgspec.convert(fields["takes"], dict[str, int])
-    if set(takes.values()) != set(range(len(stored))):
+            takes, confidence = msgspec.convert(fields["takes"], dict[str, int]), usual_confidence()
+            limits = msgspec.convert([own["limit"] for own in fields["phrases"]], list[float])
+        else:
+            takes = {take: number for number, own in enumerate(stored) for take in own.takes}
+            confidence, limits = msgspec.convert(fields["confidence"], Confidence), []
+    has_known_features = confidence.weights.keys() <= set(MatchFeatures._fields)
+    if set(takes.values()) != set(range(len(stored))) or not has_known_features:
         raise damaged(folder / DESCRIPTION)
     checksums = {_name_of(take): own.takes[take] for own in stored for take in own.takes}
-    phrases = [Phrase(plain_text(own.written), own.written, own.limit) for own in stored]
-    return header, Contents(phrases, takes), checksums
+    phrases = [Phrase(plain_text(own.written), own.written) for own in stored]
+    return _Described(Contents(phrases, takes, confidence), header.checksums | checksums, limits)
 
 
 def listed_contents(folder: Path) -> Contents:
     """What model.json says, which is quick to read. Nothing is checked against it."""
-    return _described(folder)[1]
+    return _described(folder).contents
 
 
 def read_contents(folder: Path) -> Contents:
-    header, contents, checksums = _described(folder)
-    model_folder.verify(folder, header.checksums | checksums, _NETWORKS)
-    if header.version == 3 and _is_reordered(folder, contents):
+    contents, checksums, limits = _described(folder)
+    model_folder.verify(folder, checksums, _NETWORKS)
+    if limits and is_reordered(limits, *_labelled_takes(folder, contents)):
         raise damaged(folder / DESCRIPTION)
     return contents
 
 
-def _is_reordered(folder: Path, contents: Contents) -> bool:
-    """Format 3 ties a take to its phrase's place in the list. If the phrases have changed places,
-    their limits are those that the takes give, in another order."""
-    stored = [phrase.limit for phrase in contents.phrases]
-    found = review(phrases_of(folder, contents)).limits
-    agree = partial(np.allclose, atol=_ROUNDING)
-    return not agree(stored, found) and agree(sorted(stored), sorted(found))
+def _labelled_takes(folder: Path, contents: Contents) -> tuple[list[int], list[Movement]]:
+    return list(contents.takes.values()), [read_take(folder, take) for take in contents.takes]
 
 
 def phrases_of(folder: Path, contents: Contents) -> Phrases:
-    takes = [read_take(folder, identity) for identity in contents.takes]
-    return Phrases(contents.phrases, list(contents.takes.values()), takes)
+    return Phrases(contents.phrases, *_labelled_takes(folder, contents), contents.confidence)
 
 
 def prepare(folder: Path) -> Path | None:
@@ -151,10 +169,10 @@ def _start(folder: Path, backup: Backup | None = None) -> Path | None:
     with atomic(private_folder(folder) / LANDMARKER) as partial_file:
         partial_file.write_bytes(landmarker)
     shutil.copyfile(detector, folder / DETECTOR)
-    for name in (EMBEDDER, WEIGHTS):
+    for name in (EMBEDDER, NETWORK, WEIGHTS):
         shutil.copyfile(model_folder.BASE / name, folder / name)
     write_text(folder / CARD, _CARD)
-    write_contents(folder, Contents([], {}))
+    write_contents(folder, Contents.of({}))
     for measures in (folder / _TAKES).glob("*.safetensors"):
         measures.unlink()
     return kept
@@ -183,9 +201,10 @@ def read_take(folder: Path, identity: str) -> Movement:
 
 def write_contents(folder: Path, contents: Contents) -> None:
     """Until the description is replaced, the folder reads as it did."""
-    stored = [_StoredPhrase(phrase.written, phrase.limit) for phrase in contents.phrases]
+    stored = [_StoredPhrase(phrase.written) for phrase in contents.phrases]
     for identity, number in contents.takes.items():
         stored[number].takes[identity] = digest(take_file(folder, identity))
     write_trained_on(folder, contents.takes)
-    fields = {"kind": model_folder.TAUGHT, "phrases": msgspec.to_builtins(stored)}
-    model_folder.write_description(folder, fields, _NETWORKS)
+    fields = {"kind": model_folder.TAUGHT, "phrases": stored, "confidence": contents.confidence}
+    networks = [name for name in (*_NETWORKS, NETWORK) if (folder / name).exists()]
+    model_folder.write_description(folder, msgspec.to_builtins(fields), networks)

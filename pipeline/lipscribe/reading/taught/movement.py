@@ -16,8 +16,6 @@ REACH = 1
 _AT_REST, _SPEAKING = 0.04, 0.21
 # In distances between the eyes. Landmarks tremble, so no one's top speed is taken to be lower.
 LEAST_TOP_SPEED = 0.019
-# Lips that are never faster than this are still.
-LEAST_SPEED = 0.006
 # In frames: the rest that ends a phrase, and the least movement that is more than a twitch.
 PAUSE, TWITCH = 9, 5
 

@@ -1,6 +1,7 @@
 """Finding taught phrases among crops as they arrive, in constant memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -16,10 +17,14 @@ from lipscribe.video.picture import FRAME_RATE
 _LEAD, _LONGEST_PAUSE, LONGEST = PAUSE + REACH, 2 * FRAME_RATE, 20 * FRAME_RATE
 
 
+class Measure(Protocol):
+    def __call__(self, crops: Sequence[Crop]) -> Movement: ...
+
+    def has_speech(self, crops: Sequence[Crop]) -> bool: ...
+
+
 class PhraseStream(Stream):
-    def __init__(
-        self, measure: Callable[[Sequence[Crop]], Movement], phrases: Phrases, best_guess: bool
-    ) -> None:
+    def __init__(self, measure: Measure, phrases: Phrases, best_guess: bool) -> None:
         self._measure, self._phrases, self._best_guess = measure, phrases, best_guess
         self._crops: list[Crop] = []
         # How many frames ago the lips moved, or None if nothing waits to be read.
@@ -60,13 +65,14 @@ class PhraseStream(Stream):
         movement = self._measure(self._crops)
         reading = self._phrases.read(movement)
         moving = self._phrases.space.pace.is_moving(movement.speed)
-        is_twitch = moving.sum() < TWITCH and not reading.is_whole
+        is_slight = moving.sum() < TWITCH and not reading.is_sure
+        is_twitch = is_slight or not self._measure.has_speech(self._crops)
         found = [] if is_twitch else self._segments(reading)
         opening, self._opening = self._opening, None
         if may_wait and reading.may_go_on and not is_twitch:
             self._opening = len(self._crops), self._apart(opening, reading) or found
             return []
-        if opening and not reading.is_whole:
+        if opening and not reading.is_sure:
             # What came after the pause is not its end, so each is read by itself.
             length, found = opening
             del self._crops[: length - _LEAD]
@@ -78,18 +84,18 @@ class PhraseStream(Stream):
 
     def _apart(self, opening: tuple[int, list[Segment]] | None, joined: Reading) -> list[Segment]:
         """Should the end never come, a phrase that was whole before a pause is not lost."""
-        if opening is None or joined.is_whole or not any(s.readable for s in opening[1]):
+        if opening is None or joined.is_sure or not any(s.readable for s in opening[1]):
             return []
         end = self._crops[-_LEAD].number / FRAME_RATE
         return [*opening[1], Segment(self._crops[opening[0] - 1].number / FRAME_RATE, end)]
 
     def _segments(self, reading: Reading) -> list[Segment]:
-        found = list(map(self._segment, reading.matches))
-        if self._best_guess or reading.is_whole:
+        found = [self._segment(match, reading.is_sure) for match in reading.matches]
+        if self._best_guess or reading.is_sure:
             return found
         return [Segment(found[0].start, found[-1].end)]
 
-    def _segment(self, match: Match) -> Segment:
+    def _segment(self, match: Match, is_sure: bool) -> Segment:
         first, last = (self._crops[0].number + match.said.numbers[[0, -1]]).tolist()
         start, end, (phrase, _) = first / FRAME_RATE, (last + 1) / FRAME_RATE, match.ranked[0]
         return Segment(
@@ -97,7 +103,7 @@ class PhraseStream(Stream):
             end,
             phrase.text,
             confidence := round(match.confidence, 3),
-            match.readable,
+            is_sure,
             spread(phrase.text, start, end, confidence),
             [Alternative(p.text, round(float(chance), 3)) for p, chance in match.ranked[:N_BEST]],
             written=phrase.written,

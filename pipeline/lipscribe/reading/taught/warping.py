@@ -39,9 +39,11 @@ class Templates:
 
 
 class Path(NamedTuple):
-    """One take laid along the utterance's frames from `first` on, with what each of them costs."""
+    """One take laid along the utterance's frames from `first` on, with the frame of the
+    templates that each of them lies on, and what it costs."""
 
     first: int
+    places: list[int]
     costs: Frames
 
 
@@ -89,11 +91,12 @@ class Warping:
         totals = self._totals[end - 1] + self._leaving
         places = np.flatnonzero(self._takes.take == take) if take is not None else None
         place = int(totals.argmin() if places is None else places[totals[places].argmin()])
-        passed, frame = [totals[place]], end - 1
+        passed, route, frame = [totals[place]], [place], end - 1
         while (previous := self._previous(frame, place)) is not None:
             frame, place = frame - 1, previous
             passed.append(self._totals[frame, place])
-        return Path(frame, np.diff(passed[::-1], prepend=self._entries[frame]))
+            route.append(place)
+        return Path(frame, route[::-1], np.diff(passed[::-1], prepend=self._entries[frame]))
 
     def pieces(self) -> list[slice]:
         """The frames of each take that was joined."""

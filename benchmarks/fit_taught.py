@@ -1,0 +1,153 @@
+"""Fit the confidence of taught phrases, on real takes and on damaged ones."""
+
+import argparse
+import math
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from joblib import Parallel, delayed
+
+import recorded_phrases
+from alterations import CONDITIONS, at_speed, crops_under, damaged, paused
+from lipscribe.reading.confidence import Confidence
+from lipscribe.reading.taught.folder import CONFIDENCE, prepare
+from lipscribe.reading.taught.measuring import Measurer
+from lipscribe.reading.taught.phrases import Phrase, Phrases
+from lipscribe.recipes.confidence import fit_confidence, limit_for
+from lipscribe.storage.files import write_json
+from lipscribe.threads import use_one_thread_per_task
+
+# The limit shows this share of untaught phrases, over all the sizes of list.
+FALSE_RATE = 0.025
+# Most of what is made here is wrong, and most of what people say is right. So each right reading
+# counts this many times, and each wrong one by its kind.
+_RIGHT, _WRONG, _OTHER_DAMAGE = (
+    6,
+    {"untaught": 3, "opening and closing": 5, "taught": 1},
+    0.5,
+)
+# How many lists are drawn of each size, and how many takes their phrases have, in turn.
+LISTS, TAKES = {1: 36, 3: 18, 5: 12, 10: 12, 18: 6}, (3, 3, 1, 3, 3, 5)
+# Utterances tried on each list: taught, untaught, and made from taught ones.
+_TAUGHT, _UNTAUGHT, _MADE = 35, 35, 30
+
+
+class Example(NamedTuple):
+    kind: str
+    phrases: int
+    takes: int
+    # The features of each match, and whether it is right: as one phrase, and as several.
+    as_one: list
+    as_several: list
+
+
+class Speaker:
+    def __init__(self, takes, measurer, rng):
+        self.takes, self.measurer, self.rng, self._measured = takes, measurer, rng, {}
+
+    def pick(self, items, count=None):
+        order = self.rng.permutation(len(items))
+        return items[order[0]] if count is None else [items[n] for n in order[:count]]
+
+    def movement(self, take, condition=None):
+        if (id(take), condition) not in self._measured:
+            crops = take.crops
+            if condition:
+                under = crops_under(condition, self.measurer.cropper, take.video)
+                crops = [crop for crop in under if crop.pixels is not None] or crops
+            self._measured[id(take), condition] = self.measurer(crops)
+        return self._measured[id(take), condition]
+
+    def utterances(self, left, untaught):
+        """Each one's kind, the phrases that it says, and its movement."""
+        for text, take in self.pick(left, _TAUGHT):
+            yield "taught", [text], self.movement(take)
+        for take in self.pick(untaught, _UNTAUGHT):
+            yield "untaught", [], self.movement(take)
+        for _ in range(_MADE // 10):
+            (text, take), (next_text, next_take) = self.pick(left), self.pick(left)
+            other, again = self.pick(untaught), self.pick([t for said, t in left if said == text])
+            if take.video:
+                condition = self.pick(CONDITIONS)
+                yield condition, [text], self.movement(take, condition)
+                yield f"untaught, {condition}", [], self.movement(other, condition)
+            changed = at_speed(take.crops, self.rng.uniform(0.67, 1.33))
+            if " " in text and self.rng.random() < 0.5:
+                changed = paused(take.crops, self.rng)
+            yield "another pace", [text], self.measurer(changed)
+            yield "two phrases", [text, next_text], self.measurer(take.crops + next_take.crops)
+            for kind, crops in damaged(take.crops, again.crops, other.crops, self.rng).items():
+                yield kind, [], self.measurer(crops)
+
+    def examples(self, size, count):
+        texts, chosen, left = self.pick(list(self.takes), size), [], []
+        for text in texts:
+            own = self.pick(self.takes[text], len(self.takes[text]))
+            chosen, left = chosen + own[:count], left + [(text, take) for take in own[count:]]
+        names, labels = [Phrase(text, text) for text in texts], np.repeat(range(size), count)
+        phrases = Phrases(names, labels, list(map(self.movement, chosen)), Confidence({}, 0, 1))
+        untaught = [take for text, own in self.takes.items() if text not in texts for take in own]
+        for kind, said, movement in self.utterances(left, untaught):
+            utterance = phrases.space(movement)
+            readings = [phrases.as_one(utterance)], phrases.as_several(utterance)
+            yield Example(kind, size, count, *(_judged(found, said) for found in readings))
+
+
+def _judged(matches, said):
+    is_right = [match.ranked[0][0].text for match in matches] == said
+    return [(match.features._asdict(), is_right) for match in matches]
+
+
+def examples_of(folder, is_grid, seed):
+    use_one_thread_per_task()
+    with TemporaryDirectory() as scratch:
+        prepare(model := Path(scratch, "model"))
+        measurer = Measurer(model)
+        if is_grid:
+            takes = recorded_phrases.grid_phrases(folder, measurer)
+        else:
+            takes = recorded_phrases.miracl(folder, measurer)
+        speaker = Speaker(takes, measurer, np.random.default_rng(seed))
+        return [
+            example
+            for size, lists in LISTS.items()
+            for number in range(lists)
+            for example in speaker.examples(size, TAKES[number % len(TAKES)])
+        ]
+
+
+def chance_of(matches, confidence):
+    return math.prod(confidence.chance(features) for features, _ in matches) if matches else 0
+
+
+def fitted(examples):
+    rows = [
+        (features, is_right, _RIGHT if is_right else _WRONG.get(example.kind, _OTHER_DAMAGE))
+        for example in examples
+        for features, is_right in example.as_one + example.as_several
+    ]
+    confidence = fit_confidence(*zip(*rows, strict=True))
+    false = [
+        max(chance_of(found, confidence) for found in (example.as_one, example.as_several))
+        for example in examples
+        if example.kind == "untaught"
+    ]
+    return msgspec.structs.replace(confidence, limit=limit_for(false, FALSE_RATE))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("grid", type=Path, help="The corpus, with s1 and alignments/.")
+    parser.add_argument(
+        "miracl", type=Path, nargs="*", help="Speakers to add. The shipped fit has none."
+    )
+    parser.add_argument("--output", type=Path, default=CONFIDENCE)
+    arguments = parser.parse_args()
+    jobs = [(arguments.grid, True, seed) for seed in (0, 1)]
+    jobs += [(folder, False, 0) for folder in arguments.miracl]
+    found = Parallel(-1)(delayed(examples_of)(*job) for job in jobs)
+    confidence = fitted([example for examples in found for example in examples])
+    write_json(arguments.output, msgspec.to_builtins(confidence))
