@@ -16,8 +16,8 @@ from lipscribe.reading.taught import folder as taught_folder
 from lipscribe.reading.taught.folder import (
     Contents,
     listed_contents,
-    phrases_of,
     read_contents,
+    review_of,
     take_file,
     write_contents,
     write_take,
@@ -153,7 +153,7 @@ def teach_takes(
         if others and not adding:
             backup = _back_up(output, others, learnt, folder)
         contents = Contents.of({take.identity: take.written for take in kept})
-        review = phrases_of(output, contents).review
+        review = review_of(output, contents)
         write_contents(output, contents)
         for take in () if adding else others:
             take.video.unlink()

@@ -6,8 +6,6 @@ DVC checks its outputs out by force, so it is given another folder, in which no 
 import shutil
 from pathlib import Path
 
-from filelock import FileLock
-
 from lipscribe import layout
 from lipscribe.layout import Project
 from lipscribe.storage.files import digest, write_text
@@ -32,6 +30,8 @@ def bring_up_to_date(project: Project) -> None:
 
     if is_current():
         return
+    from filelock import FileLock  # Slow to import, and seldom needed.
+
     with FileLock(f"{note}.lock"):
         if not is_current():
             with replacing(project, layout.READER, _is_a_part) as folder:

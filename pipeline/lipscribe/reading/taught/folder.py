@@ -32,6 +32,8 @@ from lipscribe.reading.taught.features import MatchFeatures
 from lipscribe.reading.taught.format_3 import is_reordered
 from lipscribe.reading.taught.movement import Movement
 from lipscribe.reading.taught.phrases import Phrase, Phrases
+from lipscribe.reading.taught.review import Review
+from lipscribe.reading.taught.space import Space
 from lipscribe.storage.backups import Backup, home_of
 from lipscribe.storage.files import atomic, digest, visible_entries, write_text
 from lipscribe.storage.privacy import private_folder
@@ -125,6 +127,11 @@ def read_contents(folder: Path) -> Contents:
 
 def _labelled_takes(folder: Path, contents: Contents) -> tuple[list[int], list[Movement]]:
     return list(contents.takes.values()), [read_take(folder, take) for take in contents.takes]
+
+
+def review_of(folder: Path, contents: Contents) -> Review:
+    labels, takes = _labelled_takes(folder, contents)
+    return Review(list(map(Space(takes), takes)), np.array(labels))
 
 
 def phrases_of(folder: Path, contents: Contents) -> Phrases:
