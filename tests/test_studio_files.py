@@ -5,11 +5,14 @@ import shutil
 import signal
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from helpers import configure, opening, run
 from lipscribe import LipscribeError, teach
 from lipscribe.project.init import init_project
 from lipscribe.storage.files import digest
+from lipscribe.studio.drafts import Cue, with_corrections
 from studio_client import contents, counts, put_takes, studio_in
 
 TEXTS = ["stop navigation", "i love this game", "you are welcome"]
@@ -163,3 +166,19 @@ def test_corrections_are_laid_over_a_new_reading_and_outlast_a_restart(tmp_path,
         assert studio.read(video) == [text]
         assert [found["name"] for found in studio.ask("undo")["drafts"]] == ["talk.mp4"]
         assert "not known" in studio.ask("drafts/save", draft=draft | {"id": "../x"})["error"]
+
+
+SPANS = st.lists(st.tuples(st.integers(0, 20), st.integers(0, 4)), max_size=6)
+
+
+@given(SPANS, SPANS)
+def test_no_correction_is_lost_and_only_what_is_read_within_one_gives_way(read, corrected):
+    cues = [Cue(start, start + length, "read") for start, length in read]
+    fixes = [Cue(start + 1, start + 9, "mine", (start, start + n)) for start, n in corrected]
+    found = with_corrections(cues, fixes)
+    outside = [
+        cue
+        for cue in cues
+        if not any(f.replaces[0] <= (cue.start + cue.end) / 2 <= f.replaces[1] for f in fixes)
+    ]
+    assert sorted(map(repr, found)) == sorted(map(repr, outside + fixes))

@@ -57,11 +57,11 @@ def upgrade(project: Project, pipeline: Path) -> Path:
 def _take_from_dvc(project: Project, backup: Backup) -> None:
     """Up to format 3, DVC held these folders whole. It deletes a folder that is no longer an
     output at its next checkout, unless a file in it has a new date."""
-    pointers = [project / f"{folder}.dvc" for folder in GROWING]
-    for pointer in filter(Path.exists, pointers):
+    added = [folder for folder in GROWING if (project / f"{folder}.dvc").exists()]
+    for pointer in (project / f"{folder}.dvc" for folder in added):
         print(f"{pointer} is moved to {backup.move(pointer)}: DVC could erase what it tracked.")
     outputs = (layout.READER, layout.REPORTS / "plots", *(r.weights for r in RECIPES.values()))
-    for folder in (*outputs, *GROWING):
+    for folder in (*outputs, *added):
         files = files_under(project / folder) if (project / folder).is_dir() else iter(())
         if file := next(filter(Path.is_file, files), None):
             file.touch()

@@ -1,6 +1,7 @@
 """Corrected subtitles, kept for each video and face. What was never corrected is not stored."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
@@ -23,12 +24,6 @@ class Cue(msgspec.Struct):
     # For one that was corrected: the times that it had when it was read.
     replaces: tuple[float, float] | None = None
 
-    def gives_way_to(self, correction: "Cue") -> bool:
-        assert correction.replaces
-        if self.replaces:
-            return self.replaces == correction.replaces
-        return correction.replaces[0] <= (self.start + self.end) / 2 <= correction.replaces[1]
-
 
 class _Named(Record):
     name: str
@@ -41,9 +36,17 @@ class Draft(_Named, kw_only=True):
 
 def with_corrections(cues: Sequence[Cue], corrected: Sequence[Cue]) -> list[Cue]:
     """Each correction takes the place of whatever is now read where it was made."""
-    corrections = [cue for cue in corrected if cue.replaces]
-    others = [cue for cue in cues if not any(map(cue.gives_way_to, corrections))]
-    return sorted([*others, *corrections], key=lambda cue: cue.start)
+    corrections = {cue.replaces for cue in corrected if cue.replaces}
+    starts, ends = sorted(start for start, _ in corrections), sorted(end for _, end in corrections)
+
+    def is_replaced(cue: Cue) -> bool:
+        if cue.replaces:
+            return cue.replaces in corrections
+        middle = (cue.start + cue.end) / 2
+        return bisect_right(starts, middle) > bisect_left(ends, middle)
+
+    others = [cue for cue in cues if not is_replaced(cue)]
+    return sorted([*others, *(cue for cue in corrected if cue.replaces)], key=lambda cue: cue.start)
 
 
 def id_of(video: Path, face: int | None) -> str:
