@@ -6,6 +6,7 @@ import pytest
 
 from helpers import ROOT, client, code_in, commit, read, run, runs, stages_run
 from lipscribe import Reader
+from lipscribe.project.init import init_project
 from lipscribe.storage.files import digest
 
 MANUAL = (ROOT / "docs/pipeline.md").read_text()
@@ -77,3 +78,17 @@ def test_a_remote_gets_faces_voices_and_runs_only_by_choice(project, examples, t
     run(clone, "lipscribe", "sweep", "experiments/frames.yaml", *short)
     assert len(runs(clone)) == before + 2
     assert all(found.info.artifact_uri.startswith(clone.as_uri()) for found in runs(clone))
+
+
+@pytest.mark.parametrize("is_committed", [False, True])
+def test_a_phrase_list_that_an_experiment_replaces_is_backed_up_once(tmp_path, is_committed):
+    init_project(tmp_path)
+    (listed := tmp_path / "language/phrases.txt").write_text("then")
+    if is_committed:
+        commit(tmp_path)
+    run(tmp_path, "dvc", "exp", "save", "--name", "then", "--include-untracked", listed)
+    listed.write_text("now")
+    run(tmp_path, "dvc", "exp", "apply", "then")
+    told = [run(tmp_path, "lipscribe", "stage", "fingerprint").stderr for _ in range(2)]
+    assert listed.read_text() == "then" and "backups" in told[0] and told[1] == ""
+    assert [file.read_text() for file in tmp_path.glob("backups/*/language/*")] == ["now"]

@@ -31,6 +31,8 @@ PACKAGED = Path("data/packaged")
 # The path and hash of every output ever written, and the hash of the model last put in READER.
 WRITTEN = Path("data/written.txt")
 DELIVERED = Path("data/delivered.txt")
+# The last stash of `dvc exp apply` that was looked through.
+RESCUED = Path("data/rescued.txt")
 
 MODELS = Path("models")
 READER = MODELS / "reader"

@@ -9,11 +9,14 @@ from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.layout import Project
 from lipscribe.settings import Settings
-from lipscribe.storage.files import read_text
+from lipscribe.storage.backups import Backup
+from lipscribe.storage.files import read_text, write_text
 from lipscribe.storage.privacy import add_missing_lines
 
 _HEADING = "# Videos of faces, and what is made from them. DVC can share these; git must not."
+_APPLY_STASH = "refs/exps/apply/stash"
 _MEDIA = "3gp avi dv flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv vob wav webm wmv".split()
 
 
@@ -46,6 +49,34 @@ def keep_videos_out(settings: Settings) -> None:
 
 def _git(folder: Path, *arguments: str) -> bool:
     return not subprocess.run(["git", *arguments], cwd=folder, capture_output=True).returncode
+
+
+def _git_output(folder: Path, *arguments: str) -> bytes:
+    """Nothing if it fails."""
+    return subprocess.run(["git", *arguments], cwd=folder, capture_output=True).stdout
+
+
+def rescue_language(project: Project) -> None:
+    """`dvc exp apply` puts an experiment's files over the user's, and keeps those only until it is
+    used again, in a stash of its own."""
+    root, note = project.root, project / layout.RESCUED
+    if not (shutil.which("git") and project.root == project.home):
+        return
+    stash = _git_output(root, "rev-parse", "--quiet", "--verify", _APPLY_STASH).decode().strip()
+    if not stash or (note.exists() and note.read_text() == stash):
+        return
+    backup = Backup(root)
+    for commit in (stash, f"{stash}^3"):  # The third parent has the files that git did not track.
+        listing = _git_output(root, "ls-tree", "-rz", "--name-only", commit, str(layout.LANGUAGE))
+        for name in filter(None, os.fsdecode(listing).split("\0")):
+            content, file = (
+                _git_output(root, "cat-file", "--filters", f"{commit}:./{name}"),
+                root / name,
+            )
+            if not file.is_file() or file.read_bytes() != content:
+                backup.write(file, content)
+    backup.tell(f"What `dvc exp apply` replaced in {layout.LANGUAGE}")
+    write_text(note, stash)
 
 
 def start_repository(folder: Path, files: Iterable[Path]) -> None:

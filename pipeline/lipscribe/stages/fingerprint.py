@@ -11,6 +11,7 @@ from typing import NamedTuple
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
 from lipscribe.layout import Project
+from lipscribe.project.git import rescue_language
 from lipscribe.project.protection import protect
 from lipscribe.provenance import TRAINED_ON
 from lipscribe.reading.model_folder import BASE, WEIGHTS
@@ -112,6 +113,7 @@ def _complete_language(project: Project) -> None:
 
 def run(settings: Settings) -> None:
     protect(settings)  # corpus.root may have been changed by hand.
+    rescue_language(settings.project)
     _complete_language(settings.project)
     bring_up_to_date(settings.project)
     write_fingerprints(settings)

@@ -45,6 +45,10 @@ class Backup:
         shutil.move(path, kept := self._place_for(path))
         return kept
 
+    def write(self, path: Path, content: bytes) -> None:
+        """For what is no longer at `path`."""
+        self._place_for(path).write_bytes(content)
+
     def tell(self, what: str) -> None:
         if self.is_used:
             print(f"{what} is kept in {self.folder}.", file=sys.stderr)

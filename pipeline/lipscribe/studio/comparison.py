@@ -39,7 +39,8 @@ class Comparison(NamedTuple):
     scores: dict[Kind, Score]
 
     def better_than(self, current: Kind | None) -> Kind:
-        """The model in use stays, unless the other has a clear lead and no more wrong."""
+        """The model in use stays, unless the other has a clear lead and no more wrong. With none in
+        use, a tie goes to the person's own takes."""
         if current is None:
             return max(self.scores, key=lambda k: self.scores[k].right - self.scores[k].wrong)
         other: Kind = "taught" if current == "trained" else "trained"
@@ -64,8 +65,11 @@ def compare(takes: Sequence[Take], taught: Path, trained: Reader) -> Comparison:
     held = [take for fold in folds for take in fold]
     by_takes = [text for fold in folds for text in _read_without(fold, takes, taught)]
     by_training = [_read_by(trained, take) for take in held]
-    scores: dict[Kind, Score] = {"trained": Score.of(held, by_training)}
-    return Comparison(len(held), scores | {"taught": Score.of(held, by_takes)})
+    scores: dict[Kind, Score] = {
+        "taught": Score.of(held, by_takes),
+        "trained": Score.of(held, by_training),
+    }
+    return Comparison(len(held), scores)
 
 
 def _folds(takes: Sequence[Take], trained_on: set[str]) -> list[list[Take]]:
