@@ -7,6 +7,7 @@ import pytest
 from helpers import ROOT, client, code_in, commit, read, run, runs, stages_run
 from lipscribe import Reader
 from lipscribe.project.init import init_project
+from lipscribe.project.upgrade import FORMAT
 from lipscribe.storage.files import digest
 
 MANUAL = (ROOT / "docs/pipeline.md").read_text()
@@ -83,10 +84,13 @@ def test_a_remote_gets_faces_voices_and_runs_only_by_choice(project, examples, t
 @pytest.mark.parametrize("is_committed", [False, True])
 def test_a_phrase_list_that_an_experiment_replaces_is_backed_up_once(tmp_path, is_committed):
     init_project(tmp_path)
+    stage = {"cmd": "lipscribe stage fingerprint", "deps": ["language"]}
+    (tmp_path / "dvc.yaml").write_text(f"vars:\n  - format: {FORMAT}\nstages:\n  only: {stage}")
+    commit(tmp_path)
     (listed := tmp_path / "language/phrases.txt").write_text("then")
     if is_committed:
         commit(tmp_path)
-    run(tmp_path, "dvc", "exp", "save", "--name", "then", "--include-untracked", listed)
+    run(tmp_path, "dvc", "exp", "run", "--name", "then")
     listed.write_text("now")
     run(tmp_path, "dvc", "exp", "apply", "then")
     told = [run(tmp_path, "lipscribe", "stage", "fingerprint").stderr for _ in range(2)]
