@@ -50,7 +50,7 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
                 user.keep(miracl(text, take))
         expect(user.page.locator("#progress")).to_contain_text("All your phrases are ready")
         user.go("Live")
-        user.say(miracl("have a good time", 4))
+        user.say(miracl("have a good time", 6))
         user.sees(PHRASES["have a good time"])
         assert user.spoken() == [PHRASES["have a good time"]]
         origin = url.partition("/?")[0]
@@ -62,7 +62,7 @@ def test_from_an_empty_folder_to_a_spoken_phrase_and_a_restart(browser, request,
         expect(user.page.get_by_text("Ready, 3 takes")).to_have_count(5)
         user.go("Live")
         expect(user.page.locator("#transcript")).to_contain_text(PHRASES["have a good time"])
-        user.say(miracl("i love this game", 4))
+        user.say(miracl("i love this game", 5))
         assert user.spoken() == ["I love this game"]
         user.click("Clear")
         expect(user.page.locator("#transcript li")).to_have_count(0)
