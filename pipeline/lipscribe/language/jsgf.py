@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import read_text
 from lipscribe.language.word_graph import WordGraph
 from lipscribe.phonetics.spelling import spoken_words
-from lipscribe.storage.files import read_text
 
 MAX_GRAMMAR_WORDS = 20_000
 _EXAMPLE = "Write rules like 'public <greeting> = (hello | hi) there;'."

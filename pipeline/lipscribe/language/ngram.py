@@ -10,9 +10,9 @@ from itertools import dropwhile
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines, read_text
 from lipscribe.language.word_graph import Arc, WordGraph
 from lipscribe.phonetics.spelling import spoken_words
-from lipscribe.storage.files import content_lines, read_text
 
 Gram = tuple[str, ...]
 START, END = "<s>", "</s>"

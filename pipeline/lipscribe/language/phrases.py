@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines
 from lipscribe.phonetics.spelling import spoken_forms
-from lipscribe.storage.files import content_lines
 
 # Each way to say a phrase, and the phrase as its user wrote it.
 Phrases = dict[tuple[str, ...], str]

@@ -151,7 +151,7 @@ class Decoding:
     def push(self, row: Scores) -> None:
         filler = _FILLER_IN_DOUBT if row.max() < _IN_DOUBT else FILLER_SCORE
         filler = max(filler, row[0] + _FILLER_IN_SILENCE)
-        self._beam.push(np.fmax(np.append(row, filler), FLOOR))
+        self._beam.push(np.fmax(np.concatenate([row, [filler]]), FLOOR))
 
     def so_far(self) -> Decoded:
         """The best opening of a sentence that is still being said."""

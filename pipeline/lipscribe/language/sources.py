@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import MAX_TEXT_BYTES, digest, visible_entries
 from lipscribe.language.jsgf import read_jsgf
 from lipscribe.language.ngram import read_ngram
 from lipscribe.language.phrases import read_phrases
@@ -15,7 +16,6 @@ from lipscribe.language.word_graph import PackedGraph, TooManyLinks, WordGraph
 from lipscribe.layout import Project
 from lipscribe.phonetics.dictionary import Lexicon, guesses, look_up, pronunciations
 from lipscribe.phonetics.phonemes import Units
-from lipscribe.storage.files import MAX_TEXT_BYTES, digest, visible_entries
 from lipscribe.storage.user_cache import remembered
 
 GRAMMAR, PHRASES, TEXT, ARPA = "grammar.jsgf", "phrases.txt", "text.txt", "model.arpa"
