@@ -10,9 +10,9 @@ from typing import NamedTuple
 from lipscribe import Project, layout
 from lipscribe.corpora.catalogue import corpus_folder
 from lipscribe.corpora.manifest import read_manifest
+from lipscribe.files import read_json, read_jsonl
 from lipscribe.params import load_settings
 from lipscribe.phonetics.spans import Span, with_spans
-from lipscribe.storage.files import read_json, read_jsonl
 
 
 class Video(NamedTuple):

@@ -12,12 +12,12 @@ from joblib import Parallel, delayed
 
 import recorded_phrases
 from alterations import CONDITIONS, at_speed, crops_under, damaged, paused
+from lipscribe.files import write_json
 from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.taught.folder import CONFIDENCE, prepare
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.phrases import Phrase, Phrases
 from lipscribe.recipes.confidence import fit_confidence, limit_for
-from lipscribe.storage.files import write_json
 from lipscribe.threads import use_one_thread_per_task
 
 # The limit shows this share of untaught phrases, over all the sizes of list.

@@ -12,7 +12,7 @@ from common import enter_project, measure, row
 from lipscribe import Project, layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.tables import write_tables
-from lipscribe.storage.files import read_json, write_json
+from lipscribe.files import read_json, write_json
 
 # It stops at the first step, and gives the memory that no file backs.
 FIRST_STEP = """import os, sys, torch

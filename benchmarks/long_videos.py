@@ -11,10 +11,10 @@ from common import enter_project, measure, row, videos_of
 from joining import join, loose_cue
 from lipscribe import Project, layout
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import read_json, read_jsonl
 from lipscribe.params import load_settings, write_settings
 from lipscribe.reading.subtitles import subtitles
 from lipscribe.recipes.catalogue import RECIPES
-from lipscribe.storage.files import read_json, read_jsonl
 
 VIDEOS_IN_A_FILE = 200
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from common import enter_project, measure, row
 from lipscribe import Project
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import read_json
 from lipscribe.params import load_settings
-from lipscribe.storage.files import read_json
 from lipscribe.sweeps.study_file import read_study
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store

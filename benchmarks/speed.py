@@ -8,8 +8,8 @@ from tempfile import TemporaryDirectory
 
 from common import enter_project, ffmpeg, measure, row, videos_of
 from lipscribe import Project
+from lipscribe.files import read_json
 from lipscribe.params import write_settings
-from lipscribe.storage.files import read_json
 
 HERE = Path(__file__).absolute().parent
 DECODE = """import av, sys

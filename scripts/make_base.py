@@ -14,6 +14,7 @@ from safetensors.torch import save
 from lipscribe import Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.views import plain_view
+from lipscribe.files import atomic, digest_of, write_text
 from lipscribe.params import load_settings
 from lipscribe.project.init import init_project
 from lipscribe.provenance import write_trained_on
@@ -24,7 +25,6 @@ from lipscribe.recipes.reader.calibration import for_strangers
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.training import train
-from lipscribe.storage.files import atomic, digest_of, write_text
 from lipscribe.training.weights import to_onnx
 
 SETTINGS = {"reader.start_from": None, "reader.steps": 2200}

@@ -10,10 +10,10 @@ from lipscribe.corpora.listing import list_corpus
 from lipscribe.corpora.timing import time_corpus
 from lipscribe.data.tables import Tables, write_tables
 from lipscribe.data.utterances import Utterance
+from lipscribe.files import digest
 from lipscribe.per_video import Tally
 from lipscribe.phonetics.spans import Span
 from lipscribe.recipes.reader.labels import UNKNOWN_SPEECH, label_table
-from lipscribe.storage.files import digest
 from lipscribe.video.detectors import find_detector
 
 

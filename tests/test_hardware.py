@@ -12,10 +12,10 @@ import torch
 from helpers import configure, read, run, runs, settings_of
 from lipscribe import LipscribeError
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import digest
 from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.stcnn import scoring, training
 from lipscribe.settings import HardwareSettings
-from lipscribe.storage.files import digest
 from lipscribe.training import hardware, loading
 from lipscribe.training.weights import load_weights
 

@@ -6,8 +6,8 @@ import pytest
 
 from helpers import read, run
 from lipscribe import Project, Reader, layout
+from lipscribe.files import atomic, digest, write_text
 from lipscribe.reading.model_folder import BASE
-from lipscribe.storage.files import atomic, digest, write_text
 from lipscribe.storage.outputs import replacing
 
 

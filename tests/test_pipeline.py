@@ -26,9 +26,9 @@ from helpers import (
 from lipscribe import Project, Reader
 from lipscribe.corpora.labels import read_textgrid
 from lipscribe.corpora.manifest import read_manifest
+from lipscribe.files import digest
 from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.stages import evaluate
-from lipscribe.storage.files import digest
 from lipscribe.tracking.store import open_store
 
 

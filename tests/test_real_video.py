@@ -14,11 +14,11 @@ from lipscribe import LipscribeError
 from lipscribe.corpora import grid
 from lipscribe.corpora.vidtimit import read_prompts
 from lipscribe.corpora.whisper import WhisperUnavailable, label_from_sound
+from lipscribe.files import read_jsonl
 from lipscribe.phonetics.alignment import force_align
 from lipscribe.phonetics.dictionary import look_up
 from lipscribe.phonetics.spelling import spoken_words, transcript_choices
 from lipscribe.reading.subtitles import subtitles
-from lipscribe.storage.files import read_jsonl
 from lipscribe.video.crop import Cropper, crop_video
 from lipscribe.video.detectors import find_detector
 from lipscribe.video.regions import REGIONS

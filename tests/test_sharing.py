@@ -6,9 +6,9 @@ import pytest
 
 from helpers import ROOT, client, code_in, commit, read, run, runs, stages_run
 from lipscribe import Reader
+from lipscribe.files import digest
 from lipscribe.project.init import init_project
 from lipscribe.project.upgrade import FORMAT
-from lipscribe.storage.files import digest
 
 MANUAL = (ROOT / "docs/pipeline.md").read_text()
 

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from helpers import configure, opening, run
 from lipscribe import LipscribeError, teach
+from lipscribe.files import digest
 from lipscribe.project.init import init_project
-from lipscribe.storage.files import digest
 from lipscribe.studio.drafts import Cue, with_corrections
 from studio_client import contents, counts, put_takes, studio_in
 

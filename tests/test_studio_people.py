@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from helpers import configure, release, run
 from lipscribe import Project
+from lipscribe.files import content_lines
 from lipscribe.reading.model_folder import BASE
-from lipscribe.storage.files import content_lines
 from lipscribe.studio.comparison import Comparison, Score
 from lipscribe.studio.journal import Journal
 from lipscribe.studio.library import Library

@@ -8,9 +8,9 @@ import pytest
 
 from helpers import commit, configure, read, release, run, runs, settings_of
 from lipscribe import Reader, layout
+from lipscribe.files import digest
 from lipscribe.project.init import init_project
 from lipscribe.provenance import read_trained_on
-from lipscribe.storage.files import digest
 
 FIRST_RELEASE, THIRD_RELEASE = "132cd7f", "071feca"
 

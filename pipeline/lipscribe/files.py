@@ -1,4 +1,8 @@
-"""Reading users' files, and writing ours so that none is ever seen half-written."""
+"""Reading users' files, and writing ours so that none is ever seen half-written.
+
+This is not in storage/, because the first release's dvc.yaml names its path. Without it, DVC stops
+before lipscribe can say how to upgrade.
+"""
 
 import glob
 import gzip

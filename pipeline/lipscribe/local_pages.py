@@ -14,7 +14,7 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import atomic
+from lipscribe.files import atomic
 
 HOST = "127.0.0.1"
 _PORTS_TO_TRY = 100

@@ -8,10 +8,10 @@ from ruamel.yaml import YAML
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic
 from lipscribe.layout import Project
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.settings import Settings, checked, dotted_keys, read_yaml, with_changes
-from lipscribe.storage.files import atomic
 
 _SECTIONS: dict[str, Any] = {r.section: (r.settings, r.settings()) for r in RECIPES.values()}
 Params = create_model("Params", __base__=Settings, __module__=__name__, **_SECTIONS)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from lipscribe.storage.files import digest_of, read_text, write_text
+from lipscribe.files import digest_of, read_text, write_text
 
 TRAINED_ON = "trained_on.txt"
 

@@ -10,10 +10,10 @@ from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.evaluation.labelled_videos import difference, headline, labelled_videos, read_videos
 from lipscribe.evaluation.numbers import numbers_in
+from lipscribe.files import digest_of
 from lipscribe.layout import Project
 from lipscribe.reading.model_folder import BASE, is_taught, named
 from lipscribe.reading.reader import File, Reader
-from lipscribe.storage.files import digest_of
 
 
 def evaluate(

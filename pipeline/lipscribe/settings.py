@@ -20,8 +20,8 @@ from ruamel.yaml import YAML, YAMLError
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import read_text
 from lipscribe.layout import Project
-from lipscribe.storage.files import read_text
 
 Share = Annotated[float, Field(ge=0, lt=1)]
 Positive = Annotated[float, Field(gt=0)]

@@ -10,7 +10,7 @@ from typing import Any
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import digest_of, input_digest, read_text
+from lipscribe.files import digest_of, input_digest, read_text
 
 # Modules and packages that change no result.
 _INERT = tuple(

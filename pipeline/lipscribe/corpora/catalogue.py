@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import read_text
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import load_from_file
-from lipscribe.storage.files import read_text
 
 if TYPE_CHECKING:
     from lipscribe.corpora.corpus import Corpus

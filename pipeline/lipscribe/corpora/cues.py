@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import read_text
+from lipscribe.files import read_text
 from lipscribe.video.picture import Seconds
 
 _TIME = r"(?:(\d+):)?(\d+):(\d+)(?:[.,](\d+))?"

@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from lipscribe import layout
+from lipscribe.files import read_json
 from lipscribe.layout import Project
 from lipscribe.phonetics.dictionary import Lexicon, read_lexicon
-from lipscribe.storage.files import read_json
 
 
 class CorpusFacts(NamedTuple):

@@ -9,7 +9,7 @@ from lipscribe import layout
 from lipscribe.corpora.corpus import Corpus, Found
 from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.sidecars import Beside, by_name, labelled, name_of, videos_in
-from lipscribe.storage.files import visible_entries
+from lipscribe.files import visible_entries
 from lipscribe.video.decode import is_video
 
 

@@ -12,8 +12,8 @@ from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.sidecars import name_of
 from lipscribe.corpora.zenodo import Record
 from lipscribe.errors import LipscribeError
+from lipscribe.files import visible_entries
 from lipscribe.phonetics.dictionary import Lexicon
-from lipscribe.storage.files import visible_entries
 from lipscribe.video.decode import is_video
 
 PRONUNCIATIONS: Lexicon = {"a": [("EY",)], "z": [("Z", "EH", "D"), ("Z", "IY")]}

@@ -11,13 +11,13 @@ from praatio.utilities.errors import PraatioException
 
 from lipscribe.corpora.cues import Cue
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines, visible_entries
 from lipscribe.phonetics.phonemes import SILENCE, parse_label
 from lipscribe.phonetics.spans import Span
 from lipscribe.phonetics.spelling import (
     spoken_words,
     without_notes,
 )
-from lipscribe.storage.files import content_lines, visible_entries
 
 TIMIT_RATE, GRID_RATE = 16000, 25000
 _PAUSE_WORDS = frozenset(["sil", "sp", "spn", "<sil>", "<eps>"])

@@ -9,10 +9,10 @@ from lipscribe.corpora.corpus import Corpus, Found
 from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.sidecars import cue_recordings, with_text
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.settings import CorpusSettings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest
 
 _PARTS = {
     None: ("",),

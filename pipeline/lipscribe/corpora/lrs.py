@@ -14,7 +14,7 @@ from lipscribe.corpora.folder import videos_in_folder
 from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.sidecars import labelled
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import content_lines, visible_entries
+from lipscribe.files import content_lines, visible_entries
 
 _SETS = ("main", "trainval", "test", "pretrain")
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
+from lipscribe.files import read_jsonl, write_jsonl
 from lipscribe.phonetics.spans import Span, with_spans
 from lipscribe.phonetics.spelling import without_notes
-from lipscribe.storage.files import read_jsonl, write_jsonl
 from lipscribe.video.picture import FRAME_RATE, Seconds
 
 # A cue may be half a second off, and a reader needs to see the lips start and stop.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from lipscribe.corpora.manifest import Recording, by_long_video
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest_of
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.phonetics.alignment import force_align
 from lipscribe.phonetics.dictionary import Lexicon, look_up
@@ -15,7 +16,6 @@ from lipscribe.phonetics.phonemes import UNKNOWN, fold
 from lipscribe.phonetics.spans import Alignment, Span
 from lipscribe.phonetics.spelling import Choice, transcript_choices
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest_of
 from lipscribe.video.picture import Seconds
 from lipscribe.video.sound import has_speech, sound, sound_windows
 

@@ -13,8 +13,8 @@ from lipscribe.corpora.labels import by_lower_name
 from lipscribe.corpora.manifest import Recording
 from lipscribe.corpora.zenodo import Record
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines
 from lipscribe.phonetics.spelling import spoken_words
-from lipscribe.storage.files import content_lines
 
 PROMPTS = "prompts.txt"
 _ID = r"\(\s*((?i:s[aix])\d+)\s*\)"

@@ -8,9 +8,9 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic, read_json, write_json
 from lipscribe.settings import Settings
 from lipscribe.storage.downloads import DownloadFailed, download, get_json
-from lipscribe.storage.files import atomic, read_json, write_json
 
 MAX_UNPACKED_BYTES = 10_000_000_000
 _WAY_ON = "Try again, or download the corpus yourself and set corpus.root to it."

@@ -7,8 +7,8 @@ from pathlib import Path, PurePosixPath
 from lipscribe.data.splits import Split, repeats_sentences, split_videos
 from lipscribe.data.utterances import Utterance
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines
 from lipscribe.settings import Settings
-from lipscribe.storage.files import content_lines
 
 
 def _of_speakers(videos: Sequence[Utterance], speakers: list[str], key: str) -> set[str]:

@@ -7,8 +7,8 @@ import numpy as np
 from filelock import FileLock
 
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import digest_of
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest_of
 from lipscribe.video.compression import compressed
 from lipscribe.video.picture import Grey
 

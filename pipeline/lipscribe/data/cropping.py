@@ -12,10 +12,10 @@ from lipscribe.corpora.manifest import Recording, by_long_video
 from lipscribe.data.long_videos import cues_crops
 from lipscribe.data.store import write_store
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest
 from lipscribe.video.crop import crop_video
 from lipscribe.video.detectors import DetectorSpec, find_detector
 from lipscribe.video.picture import FRAME_RATE, Grey, Window

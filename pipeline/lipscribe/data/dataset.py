@@ -16,10 +16,10 @@ from lipscribe.data.store import CropStore
 from lipscribe.data.tables import Table, Tables, are_current
 from lipscribe.data.utterances import Utterance
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest_of, read_json
 from lipscribe.layout import Project
 from lipscribe.provenance import was_seen
 from lipscribe.settings import Settings
-from lipscribe.storage.files import digest_of, read_json
 from lipscribe.video.picture import FRAME_RATE, Grey
 
 Part = Literal["train", "val", "test"]

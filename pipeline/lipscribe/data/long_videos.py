@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from lipscribe.corpora.manifest import Recording
 from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic, digest_of
 from lipscribe.per_video import Tally
-from lipscribe.storage.files import atomic, digest_of
 from lipscribe.video.crop import Cropper
 from lipscribe.video.detectors import DetectorSpec
 from lipscribe.video.media import check_training_length

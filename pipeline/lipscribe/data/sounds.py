@@ -7,7 +7,7 @@ import numpy as np
 
 from lipscribe.corpora.manifest import Recording, by_long_video
 from lipscribe.data.store import CropStore
-from lipscribe.storage.files import atomic, digest, read_json, write_json
+from lipscribe.files import atomic, digest, read_json, write_json
 from lipscribe.video.picture import FRAME_RATE
 from lipscribe.video.sound import Samples, has_speech, sound_windows
 from lipscribe.video.spectrogram import FRAME_SAMPLES

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lipscribe.storage.files import atomic, read_json, write_json
+from lipscribe.files import atomic, read_json, write_json
 from lipscribe.video.detectors import DetectorSpec
 from lipscribe.video.picture import Grey
 from lipscribe.video.regions import Region

@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lipscribe.data.utterances import Utterance, Utterances
+from lipscribe.files import atomic, digest, read_json, write_json, write_jsonl
 from lipscribe.phonetics.phonemes import SILENCE, UNKNOWN, fold, in_viseme_order
 from lipscribe.phonetics.spans import Span
-from lipscribe.storage.files import atomic, digest, read_json, write_json, write_jsonl
 from lipscribe.video.picture import FRAME_RATE
 
 VERSION = 2

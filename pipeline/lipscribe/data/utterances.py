@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from lipscribe.files import read_jsonl
 from lipscribe.phonetics.spans import Span, with_spans
-from lipscribe.storage.files import read_jsonl
 from lipscribe.video.picture import FRAME_RATE, Seconds
 
 

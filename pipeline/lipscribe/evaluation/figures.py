@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import NDArray
 
+from lipscribe.files import atomic
 from lipscribe.phonetics.phonemes import viseme
-from lipscribe.storage.files import atomic
 
 
 def new_figure(columns: int, width: float = 10) -> tuple[Figure, list[Axes]]:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from lipscribe.files import digest_of
 from lipscribe.phonetics.dictionary import Lexicon
 from lipscribe.phonetics.spans import Alignment, Span
 from lipscribe.phonetics.spelling import Choice
-from lipscribe.storage.files import digest_of
 
 _FRAMES_PER_SECOND = 100
 _STOPS = frozenset("P B T D K G".split())

@@ -9,11 +9,11 @@ from itertools import dropwhile
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines, digest
 from lipscribe.phonetics import guessing
 from lipscribe.phonetics.guessing import Entry, Guesser, can_guess
 from lipscribe.phonetics.phonemes import SILENCE, UNKNOWN, fold, parse_label
 from lipscribe.phonetics.spelling import spoken_words, without_accents
-from lipscribe.storage.files import content_lines, digest
 from lipscribe.storage.user_cache import remembered
 
 _LARGE_DICTIONARY = 30

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import read_text, write_text
 from lipscribe.layout import Project
 from lipscribe.settings import Settings
 from lipscribe.storage.backups import Backup
-from lipscribe.storage.files import read_text, write_text
 from lipscribe.storage.privacy import add_missing_lines
 
 _HEADING = "# Videos of faces, and what is made from them. DVC can share these; git must not."

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest, files_under, read_json, read_jsonl, read_text
 from lipscribe.layout import Project
 from lipscribe.params import load_settings, write_settings
 from lipscribe.project.protection import GROWING
@@ -14,7 +15,6 @@ from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.settings import dotted_keys, read_yaml
 from lipscribe.storage.backups import Backup
-from lipscribe.storage.files import digest, files_under, read_json, read_jsonl, read_text
 
 FORMAT = 4
 # These were no settings then, and their defaults differ now.

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import visible_entries
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.transcript import Transcript
-from lipscribe.storage.files import visible_entries
 from lipscribe.threads import allowed_cores, use_one_thread_per_task
 from lipscribe.video.decode import is_video
 

@@ -10,9 +10,9 @@ import msgspec
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest, read_json, write_json
 from lipscribe.layout import Project
 from lipscribe.reading.project_model import bring_up_to_date
-from lipscribe.storage.files import digest, read_json, write_json
 
 VERSIONS = {"trained": 3, "taught": 4}
 BASE = layout.PACKAGE / "base"

@@ -7,8 +7,8 @@ import shutil
 from pathlib import Path
 
 from lipscribe import layout
+from lipscribe.files import digest, write_text
 from lipscribe.layout import Project
-from lipscribe.storage.files import digest, write_text
 from lipscribe.storage.outputs import replacing
 
 # Files that reading would take for a part of the model, were they left over from another one.

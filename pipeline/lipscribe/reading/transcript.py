@@ -5,8 +5,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from lipscribe.files import write_text
 from lipscribe.reading.subtitles import CUE_LETTERS, Cue, subtitles
-from lipscribe.storage.files import write_text
 
 Format = Literal["txt", "json", "srt", "vtt"]
 UNREADABLE = "[unreadable]"

@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from lipscribe import layout
+from lipscribe.files import digest_of
 from lipscribe.provenance import read_trained_on
 from lipscribe.settings import RecipeSettings, Settings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest_of
 
 if TYPE_CHECKING:
     from lipscribe.data.dataset import Dataset, Part

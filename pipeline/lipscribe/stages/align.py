@@ -8,13 +8,13 @@ from lipscribe.corpora.facts import read_facts
 from lipscribe.corpora.manifest import Recording, read_manifest
 from lipscribe.corpora.timing import Timing, median_edge_error, possible_words, time_corpus
 from lipscribe.data.store import CropStore
+from lipscribe.files import digest, digest_of, write_jsonl
 from lipscribe.per_video import Job, Tally, run_jobs
 from lipscribe.phonetics.dictionary import Lexicon, guesses, pronunciations
 from lipscribe.reading.framewise.offsets import evidence, offsets
 from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest, digest_of, write_jsonl
 from lipscribe.video.picture import FRAME_RATE, Seconds
 from lipscribe.video.regions import REGIONS
 

@@ -3,8 +3,8 @@ from lipscribe.corpora.manifest import read_manifest
 from lipscribe.data.store import CropStore
 from lipscribe.data.tables import write_tables
 from lipscribe.data.trimming import utterances_of
+from lipscribe.files import read_jsonl
 from lipscribe.settings import Settings
-from lipscribe.storage.files import read_jsonl
 
 
 def run(settings: Settings) -> None:

@@ -3,8 +3,8 @@ from lipscribe.corpora.catalogue import corpus_folder
 from lipscribe.corpora.manifest import read_manifest
 from lipscribe.data.sounds import write_sounds
 from lipscribe.data.store import CropStore
+from lipscribe.files import read_jsonl
 from lipscribe.settings import Settings
-from lipscribe.storage.files import read_jsonl
 from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.picture import FRAME_RATE
 

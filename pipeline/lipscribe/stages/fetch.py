@@ -1,8 +1,8 @@
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_folder, corpus_of
 from lipscribe.errors import LipscribeError
+from lipscribe.files import write_text
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_text
 
 
 def run(settings: Settings) -> None:

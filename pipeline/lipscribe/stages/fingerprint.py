@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
+from lipscribe.files import digest_of, files_under, input_digest, write_json
 from lipscribe.layout import Project
 from lipscribe.project.git import rescue_language
 from lipscribe.project.protection import protect
@@ -20,7 +21,6 @@ from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest_of, files_under, input_digest, write_json
 
 
 class Inputs(NamedTuple):

@@ -1,13 +1,13 @@
 from lipscribe import layout
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.readings import Readings
+from lipscribe.files import atomic
 from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.settings import RECIPE
 from lipscribe.settings import Settings
 from lipscribe.stages.weights import history_of, trained_network
-from lipscribe.storage.files import atomic
 
 # A model that shows no more of the validation words than this, rightly, is of no use.
 _USELESS = 0.1

@@ -5,9 +5,9 @@ from lipscribe.corpora.catalogue import corpus_folder, corpus_of
 from lipscribe.corpora.facts import CorpusFacts
 from lipscribe.corpora.listing import list_corpus
 from lipscribe.corpora.manifest import write_manifest
+from lipscribe.files import write_json
 from lipscribe.per_video import Tally
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_json
 
 
 def run(settings: Settings) -> None:

@@ -1,10 +1,10 @@
 from lipscribe import layout
 from lipscribe.data.chosen_split import chosen_split
 from lipscribe.data.tables import Tables
+from lipscribe.files import write_json
 from lipscribe.provenance import was_seen
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_json
 
 
 def run(settings: Settings) -> None:

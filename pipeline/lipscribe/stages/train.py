@@ -3,10 +3,10 @@ from pathlib import Path
 from torch import nn
 
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import atomic, write_json
 from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
-from lipscribe.storage.files import atomic, write_json
 from lipscribe.tracking.runs import describe_data, run_params, tracked
 from lipscribe.tracking.store import open_store
 from lipscribe.training.cluster import is_first_rank, join_training

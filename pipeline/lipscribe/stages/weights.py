@@ -3,10 +3,10 @@
 from typing import Any
 
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import read_json
 from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Settings
-from lipscribe.storage.files import read_json
 from lipscribe.training.weights import HISTORY, load_weights
 
 

@@ -1,1 +1,1 @@
-"""Files on disk: atomic writes, backups, privacy, caches and downloads."""
+"""What is kept on disk: backups, outputs, privacy, caches and downloads."""

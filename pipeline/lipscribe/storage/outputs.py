@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lipscribe import layout
+from lipscribe.files import atomic, digest, write_json
 from lipscribe.layout import Project
 from lipscribe.storage.backups import Backup
-from lipscribe.storage.files import atomic, digest, write_json
 
 
 def _entries(path: Path) -> list[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from lipscribe.storage.files import read_text
+from lipscribe.files import read_text
 
 OWNER_ONLY = 0o700
 

@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 from platformdirs import user_cache_path
 from safetensors import SafetensorError
 
-from lipscribe.storage.files import atomic
+from lipscribe.files import atomic
 
 _MOST_FILES = 8
 

@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import digest
+from lipscribe.files import digest
 from lipscribe.studio.journal import Journal
 from lipscribe.studio.person import Person
 from lipscribe.studio.records import Record, read_record, write_record

@@ -10,8 +10,8 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic, digest
 from lipscribe.storage.backups import Backup
-from lipscribe.storage.files import atomic, digest
 from lipscribe.studio.person import Person
 
 

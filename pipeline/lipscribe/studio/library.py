@@ -10,10 +10,10 @@ from uuid import uuid4
 
 from lipscribe.corpora.sidecars import LABELS, by_name, name_of
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest_of, visible_entries
 from lipscribe.phonetics.typed import phrase_key
 from lipscribe.reading.model_folder import DESCRIPTION
 from lipscribe.reading.taught.folder import listed_contents, take_file
-from lipscribe.storage.files import digest_of, visible_entries
 from lipscribe.studio.journal import Change, Journal
 from lipscribe.studio.person import Person
 from lipscribe.studio.phrase_lists import PhraseLists

@@ -5,9 +5,9 @@ import shutil
 import msgspec
 
 from lipscribe import layout
+from lipscribe.files import read_text, write_text
 from lipscribe.language.sources import PHRASES
 from lipscribe.reading.model_folder import DESCRIPTION
-from lipscribe.storage.files import read_text, write_text
 from lipscribe.studio.person import checked_name
 from lipscribe.studio.records import (
     FolderState,

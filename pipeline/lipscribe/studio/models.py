@@ -8,12 +8,12 @@ from tempfile import TemporaryDirectory
 
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest, write_text
 from lipscribe.language.sources import PHRASES
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.reading import model_folder
 from lipscribe.reading.reader import Reader
 from lipscribe.reading.taught.folder import listed_contents, locked
-from lipscribe.storage.files import digest, write_text
 from lipscribe.studio.comparison import Comparison, compare
 from lipscribe.studio.person import Person
 from lipscribe.studio.phrase_lists import is_all_spoken

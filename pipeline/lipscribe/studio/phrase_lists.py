@@ -10,12 +10,12 @@ from pathlib import Path
 from lipscribe import layout
 from lipscribe.corpora.facts import users_lexicon
 from lipscribe.errors import LipscribeError
+from lipscribe.files import content_lines, read_text, write_text
 from lipscribe.language.phrases import phrases_in
 from lipscribe.language.sources import PHRASES, Language
 from lipscribe.phonetics.dictionary import guesses, look_up
 from lipscribe.phonetics.spelling import spoken_words
 from lipscribe.phonetics.typed import phrase_key, plain_text
-from lipscribe.storage.files import content_lines, read_text, write_text
 from lipscribe.studio.journal import Change
 from lipscribe.studio.person import Person
 

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar
 import msgspec
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import read_text, write_json
+from lipscribe.files import read_text, write_json
 
 VERSION = 2
 Kind = Literal["taught", "trained"]

@@ -9,9 +9,9 @@ from filelock import FileLock, Timeout
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_of
 from lipscribe.errors import LipscribeError
+from lipscribe.files import visible_entries
 from lipscribe.layout import Project
 from lipscribe.params import load_settings
-from lipscribe.storage.files import visible_entries
 from lipscribe.storage.privacy import private_folder
 from lipscribe.video.decode import is_video
 

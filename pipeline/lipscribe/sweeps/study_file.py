@@ -8,11 +8,11 @@ import optuna
 
 from lipscribe.data.dataset import PARTS, Dataset
 from lipscribe.errors import LipscribeError
+from lipscribe.files import digest_of, input_digest
 from lipscribe.recipes.catalogue import RECIPES
 from lipscribe.recipes.recipe import Recipe
 from lipscribe.settings import Count, Section, Settings, checked, dotted_keys, read_yaml
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest_of, input_digest
 
 MAX_TRIALS = 10_000
 _DEFAULT_NETWORK = "stcnn"

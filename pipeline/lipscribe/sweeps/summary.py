@@ -10,7 +10,7 @@ from optuna.trial import FrozenTrial, TrialState
 from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.evaluation.figures import save_figure
-from lipscribe.storage.files import write_json, write_text
+from lipscribe.files import write_json, write_text
 from lipscribe.storage.outputs import replacing
 from lipscribe.sweeps import figures as study_figures
 from lipscribe.sweeps.ranking import has_a_winner, speaker_table, trial_table, winners

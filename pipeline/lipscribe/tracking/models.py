@@ -12,8 +12,8 @@ import mlflow.pyfunc
 from mlflow.entities import LoggedModelOutput, Metric
 
 import lipscribe
+from lipscribe.files import digest, digest_of
 from lipscribe.recipes.recipe import Recipe
-from lipscribe.storage.files import digest, digest_of
 from lipscribe.tracking.runs import Run
 
 _DESCRIPTION = """{about}

@@ -13,8 +13,8 @@ from mlflow.exceptions import MlflowException
 
 import lipscribe
 from lipscribe import layout
+from lipscribe.files import digest
 from lipscribe.settings import Settings
-from lipscribe.storage.files import digest
 from lipscribe.tracking.store import Store
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from lipscribe.errors import LipscribeError, Terminated
+from lipscribe.files import atomic
 from lipscribe.settings import HardwareSettings
-from lipscribe.storage.files import atomic
 from lipscribe.training.hardware import (
     accelerator_for,
     keep_freed_memory,

@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
 
 from lipscribe.errors import LipscribeError
-from lipscribe.storage.files import visible_entries
+from lipscribe.files import visible_entries
 from lipscribe.video.media import MAX_SECONDS, Clock, frames_in, may_jump, opened, stated_seconds
 from lipscribe.video.picture import FRAME_RATE, Grey, Picture, Seconds
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from lipscribe.files import read_json
 from lipscribe.reading.model_folder import damaged
 from lipscribe.reading.onnx_network import OnnxNetwork
-from lipscribe.storage.files import read_json
 from lipscribe.video.spectrogram import Spectra
 
 NETWORK, DESCRIPTION = "listener.onnx", "listener.json"

@@ -13,6 +13,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from lipscribe.errors import LipscribeError
+from lipscribe.files import atomic, digest, visible_entries, write_text
 from lipscribe.phonetics.typed import phrase_key, plain_text
 from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
@@ -35,7 +36,6 @@ from lipscribe.reading.taught.phrases import Phrase, Phrases
 from lipscribe.reading.taught.review import Review
 from lipscribe.reading.taught.space import Space
 from lipscribe.storage.backups import Backup, home_of
-from lipscribe.storage.files import atomic, digest, visible_entries, write_text
 from lipscribe.storage.privacy import private_folder
 from lipscribe.video.landmarks import landmarker_weights
 from lipscribe.video.model_files import YUNET

@@ -14,6 +14,7 @@ from lipscribe.evaluation.figures import as_percent, new_figure
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
 from lipscribe.evaluation.word_errors import WordErrors
+from lipscribe.files import write_json
 from lipscribe.language.search import Scores, Search
 from lipscribe.phonetics.phonemes import Units
 from lipscribe.reading.framewise import listener
@@ -28,7 +29,6 @@ from lipscribe.recipes.reader.language import write_corpus_language
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.scorer import Scorer
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_json
 from lipscribe.training.trainer import Figures
 from lipscribe.training.weights import to_onnx
 from lipscribe.video.spectrogram import BANDS, FRAME_SAMPLES, SPECTRA, Spectrogram

@@ -8,6 +8,7 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.data.splits import repeats_sentences
 from lipscribe.data.utterances import Utterance
 from lipscribe.errors import LipscribeError
+from lipscribe.files import read_text, write_text
 from lipscribe.language import sources
 from lipscribe.language.ngram import NGram, read_sentences
 from lipscribe.language.phrases import phrases_in, slot_grammar
@@ -16,7 +17,6 @@ from lipscribe.phonetics.phonemes import Units
 from lipscribe.phonetics.spelling import without_notes
 from lipscribe.recipes.reader.neural_language import train_neural_model
 from lipscribe.settings import LanguageSettings
-from lipscribe.storage.files import read_text, write_text
 
 
 def _transcripts(data: Dataset) -> list[list[str]]:

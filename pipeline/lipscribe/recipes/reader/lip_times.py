@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.tables import Tables, write_tables
 from lipscribe.data.utterances import Utterance
+from lipscribe.files import digest, digest_of
 from lipscribe.phonetics.dictionary import Lexicon, guesses, pronunciations
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.phonetics.spans import Span
@@ -22,7 +23,6 @@ from lipscribe.reading.framewise.folder import read_info
 from lipscribe.reading.model_folder import NETWORK, WEIGHTS
 from lipscribe.reading.onnx_network import OnnxNetwork
 from lipscribe.sourcecode import code_digest
-from lipscribe.storage.files import digest, digest_of
 from lipscribe.video.picture import FRAME_RATE
 
 # Fast speech has about as many phonemes as frames, so each frame is two steps.

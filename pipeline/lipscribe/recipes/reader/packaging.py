@@ -9,6 +9,7 @@ import torch
 
 from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.readings import Readings
+from lipscribe.files import write_text
 from lipscribe.language.search import FLOOR
 from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
 from lipscribe.provenance import read_trained_on, write_trained_on
@@ -25,7 +26,6 @@ from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.settings import ReaderSettings
 from lipscribe.recipes.reader.starting import starting_model
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_text
 from lipscribe.training.weights import save_weights, to_onnx
 
 _CARD = """# lipscribe reader

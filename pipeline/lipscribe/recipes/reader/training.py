@@ -7,13 +7,13 @@ import pytorch_lightning as pl
 import torch
 
 from lipscribe.data.dataset import Dataset
+from lipscribe.files import digest
 from lipscribe.reading.model_folder import WEIGHTS
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.module import ReaderModule
 from lipscribe.recipes.reader.settings import RECIPE, ReaderSettings
 from lipscribe.recipes.reader.starting import build, novelty, starting_model
 from lipscribe.settings import Settings
-from lipscribe.storage.files import digest
 from lipscribe.training.hardware import side_by_side
 from lipscribe.training.trainer import OnEpoch, Trained, fit
 

@@ -15,6 +15,7 @@ from lipscribe.evaluation.figures import confusion_figure, grouped_bars, sheet
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.evaluation.report import Report
 from lipscribe.evaluation.word_errors import WordErrors
+from lipscribe.files import write_json
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.own_network import Network
 from lipscribe.recipes.stcnn.batches import ClipViewer
@@ -22,7 +23,6 @@ from lipscribe.recipes.stcnn.results import PhonemeResults
 from lipscribe.recipes.stcnn.scorer import SlidingScorer
 from lipscribe.recipes.stcnn.settings import StcnnSettings
 from lipscribe.settings import Settings
-from lipscribe.storage.files import write_json
 from lipscribe.training.trainer import Figures
 from lipscribe.training.weights import to_onnx
 

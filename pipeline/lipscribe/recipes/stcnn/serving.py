@@ -9,7 +9,7 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, Schema, TensorSpec
 
-from lipscribe.storage.files import read_json
+from lipscribe.files import read_json
 
 NETWORK, DESCRIPTION = "stcnn.onnx", "stcnn.json"
 ABOUT = (
