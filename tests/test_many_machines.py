@@ -56,3 +56,17 @@ def test_a_worker_that_loses_the_race_to_log_a_data_set_goes_on(defaults, monkey
         late.log_dataset("grid", "abc")
     (logged,) = store.client.get_run(late.id).inputs.dataset_inputs
     assert logged.dataset.name == "grid"
+
+
+def test_a_host_that_loses_the_races_to_tag_the_experiment_goes_on(defaults, monkeypatch):
+    tag, beaten = mlflow.MlflowClient.set_experiment_tag, set()
+
+    def beaten_once(client, experiment, key, value):
+        if key not in beaten:
+            beaten.add(key)
+            raise mlflow.MlflowException("UNIQUE constraint failed: experiment_tags.key")
+        tag(client, experiment, key, value)
+
+    monkeypatch.setattr(mlflow.MlflowClient, "set_experiment_tag", beaten_once)
+    store = open_store(defaults.project)
+    assert set(store.client.get_experiment(store.experiment).tags) == beaten and len(beaten) == 2

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -15,7 +15,7 @@ import lipscribe
 from lipscribe import layout
 from lipscribe.files import digest
 from lipscribe.settings import Settings
-from lipscribe.tracking.store import Store
+from lipscribe.tracking.store import Store, insert
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,15 +29,6 @@ _FLUSH_EVERY = 5.0
 
 class Pruned(Exception):
     """A trial that was stopped because others did better."""
-
-
-def _insert(log: Callable[..., Any], *arguments: Any) -> None:
-    """MLflow looks for a row and then inserts it, so of two workers that log the same thing at
-    once, one fails. Its second try finds the row."""
-    try:
-        log(*arguments)
-    except MlflowException:
-        log(*arguments)
 
 
 class Run:
@@ -68,7 +59,7 @@ class Run:
 
     def log_dataset(self, name: str, contents: str) -> None:
         dataset = entities.Dataset(name, contents, "local", json.dumps({"uri": name}))
-        _insert(self.store.client.log_inputs, self.id, [entities.DatasetInput(dataset, [])])
+        insert(self.store.client.log_inputs, self.id, [entities.DatasetInput(dataset, [])])
 
     def log_files(self, path: Path) -> None:
         if path.is_dir():
@@ -92,7 +83,7 @@ class Run:
     def flush(self) -> None:
         params = [entities.Param(key, str(value)) for key, value in self._params.items()]
         tags = [entities.RunTag(key, str(value)) for key, value in self._tags.items()]
-        _insert(self.store.client.log_batch, self.id, self._metrics, params, tags)
+        insert(self.store.client.log_batch, self.id, self._metrics, params, tags)
         self._metrics, self._params, self._tags, self._flushed = [], {}, {}, time.monotonic()
 
 

@@ -3,10 +3,10 @@
 import logging
 import os
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from filelock import FileLock, Timeout
@@ -73,6 +73,15 @@ class Store(NamedTuple):
                 lock.unlink(missing_ok=True)
 
 
+def insert(log: Callable[..., Any], *arguments: Any) -> Any:
+    """MLflow looks for a row and then inserts it, so of two workers that log the same thing at
+    once, one fails. Its second try finds the row."""
+    try:
+        return log(*arguments)
+    except MlflowException:
+        return log(*arguments)
+
+
 def without_password(url: str) -> str:
     parts = urlsplit(url)
     return url.replace(f":{parts.password}@", "@", 1) if parts.password else url
@@ -113,7 +122,7 @@ def open_store(project: Project) -> Store:
                 _create_database(folder)
                 _follow_the_folder(folder)
             client = MlflowClient(uri)
-            store = Store(client, uri, _experiment(client, is_local), folder, is_local)
+            store = Store(client, uri, insert(_experiment, client, is_local), folder, is_local)
             store.fail_dead_runs()
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
         raise LipscribeError(
@@ -136,9 +145,11 @@ def _experiment(client: MlflowClient, is_local: bool) -> str:
         found.experiment_id if found else "0" if is_local else client.create_experiment(EXPERIMENT)
     )
     if not tagged:
-        client.set_experiment_tag(number, "kept_by", EXPERIMENT)
+        insert(client.set_experiment_tag, number, "kept_by", EXPERIMENT)
         # Without this, MLflow's page opens on its view for LLM traces.
-        client.set_experiment_tag(number, "mlflow.experimentKind", "custom_model_development")
+        insert(
+            client.set_experiment_tag, number, "mlflow.experimentKind", "custom_model_development"
+        )
     return str(number)
 
 
