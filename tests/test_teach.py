@@ -129,6 +129,8 @@ def test_bad_takes_are_named_and_the_rest_is_taught(takes, miracl, tmp_path):
 
 def test_teaching_replaces_nothing_else(takes, tmp_path, monkeypatch):
     trained = shutil.copytree(BASE, tmp_path / "trained")
+    for folder in (trained, takes):
+        (folder / "landmarker.tflite").touch()
     for output in (trained, takes, takes / "me/words06_01.txt"):
         with pytest.raises(LipscribeError, match="holds something else"):
             teach(takes, output)

@@ -15,7 +15,7 @@ from safetensors.numpy import load, save
 from lipscribe.errors import LipscribeError
 from lipscribe.files import atomic, digest, visible_entries, write_text
 from lipscribe.phonetics.typed import phrase_key, plain_text
-from lipscribe.provenance import write_trained_on
+from lipscribe.provenance import TRAINED_ON, write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.model_folder import (
@@ -161,11 +161,15 @@ def locked(folder: Path) -> FileLock:
 
 
 def _holds_taught(folder: Path) -> bool:
-    if (folder / LANDMARKER).exists():
-        return True
-    with suppress(Damaged):
-        return (folder / DESCRIPTION).exists() and model_folder.is_taught(folder)
-    return False
+    """Also if its description is damaged, or was never written."""
+    has_landmarker = (folder / LANDMARKER).exists()
+    if not (folder / DESCRIPTION).exists():
+        ours = {*_NETWORKS, NETWORK, _TAKES, CARD, TRAINED_ON}
+        return has_landmarker and {entry.name for entry in visible_entries(folder)} <= ours
+    try:
+        return model_folder.is_taught(folder)
+    except Damaged:
+        return has_landmarker
 
 
 def _start(folder: Path, backup: Backup | None = None) -> Path | None:
