@@ -69,10 +69,8 @@ def rescue_language(project: Project) -> None:
     for commit in (stash, f"{stash}^3"):  # The third parent has the files that git did not track.
         listing = _git_output(root, "ls-tree", "-rz", "--name-only", commit, str(layout.LANGUAGE))
         for name in filter(None, os.fsdecode(listing).split("\0")):
-            content, file = (
-                _git_output(root, "cat-file", "--filters", f"{commit}:./{name}"),
-                root / name,
-            )
+            file = root / name
+            content = _git_output(root, "cat-file", "--filters", f"{commit}:./{name}")
             if not file.is_file() or file.read_bytes() != content:
                 backup.write(file, content)
     backup.tell(f"What `dvc exp apply` replaced in {layout.LANGUAGE}")
