@@ -88,6 +88,15 @@ def input_digest(path: Path) -> str:
     return total.hexdigest()[:16]
 
 
+def listing_digest(folder: Path) -> str:
+    """For a folder that is too large to read: of names, sizes and dates, also behind links."""
+    listing = []
+    for file in files_under(folder) if folder.is_dir() else ():
+        status = file.stat() if file.exists() else file.lstat()
+        listing.append((file.relative_to(folder).as_posix(), status.st_size, status.st_mtime_ns))
+    return digest_of(listing)
+
+
 def digest_of(value: object) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
 

@@ -126,6 +126,11 @@ class LanguageSettings(Section):
     neural: bool = False
 
 
+class WithholdingSettings(Section):
+    # The share of the words shown for validation videos that may be false.
+    false_words: Annotated[float, Field(ge=0, le=1)] = 0.04
+
+
 class Settings(Section):
     project: Project = Field(exclude=True)
     corpus: CorpusSettings = CorpusSettings()
@@ -137,6 +142,7 @@ class Settings(Section):
     subset: SubsetSettings = SubsetSettings()
     hardware: HardwareSettings = HardwareSettings()
     language: LanguageSettings = LanguageSettings()
+    withholding: WithholdingSettings = WithholdingSettings()
 
     def changed(self, changes: Mapping[str, Any], source: object = "settings") -> Self:
         """A copy with other values at dotted keys such as `train.frames`."""
@@ -172,6 +178,10 @@ class RecipeSettings(Section):
 
     def starting_model(self, project: Project) -> Path | None:
         """The model folder that training starts from, if any."""
+        return None
+
+    def recordings(self, project: Project) -> Path | None:
+        """A folder of the user's that training reads besides the corpus, if any."""
         return None
 
 

@@ -17,7 +17,8 @@ from lipscribe.storage.privacy import add_missing_lines
 
 _HEADING = "# Videos of faces, and what is made from them. DVC can share these; git must not."
 _APPLY_STASH = "refs/exps/apply/stash"
-_MEDIA = "3gp avi dv flv m2ts m4v mkv mov mp4 mpeg mpg mts mxf ogv vob wav webm wmv".split()
+_MEDIA = """3gp avi dv flac flv m2ts m4a m4v mkv mov mp3 mp4 mpeg mpg mts mxf ogg ogv opus vob
+    wav webm wmv""".split()
 
 
 def _any_case(suffix: str) -> str:

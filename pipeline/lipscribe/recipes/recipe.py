@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol, cast
 
 from lipscribe import layout
-from lipscribe.files import digest_of
+from lipscribe.files import digest_of, listing_digest
 from lipscribe.provenance import read_trained_on
 from lipscribe.settings import RecipeSettings, Settings
 from lipscribe.sourcecode import code_digest
@@ -102,8 +102,13 @@ class Recipe(NamedTuple):
     def checkpoint(self, settings: Settings, inputs: object) -> Path:
         """Only the same inputs, settings and code may go on from it."""
         code = code_digest(*self.code(settings, "training"))
-        key = digest_of((inputs, settings.dotted(self.section, "hardware"), code))
+        values = settings.dotted(self.section, "hardware")
+        key = digest_of((inputs, values, code, self.recordings_digest(settings)))
         return settings.project.cache / "checkpoints" / f"{self.name}-{key}.ckpt"
+
+    def recordings_digest(self, settings: Settings) -> str:
+        folder = self.settings.of(settings).recordings(settings.project)
+        return listing_digest(folder) if folder else ""
 
     def trained_on(self, settings: Settings) -> set[str]:
         """The digests of the videos that its starting weights have seen."""

@@ -112,7 +112,8 @@ class Study(NamedTuple):
         code = {code_digest(*recipe.code(variant, "training", "scoring")) for variant in variants}
         starts = {recipe.settings.of(variant).starting_model(project) for variant in variants}
         files = [*filter(None, starts), *map(project.locate, recipe.scored_files)]
-        contents = sorted({*code, *(input_digest(file) for file in files if file.exists())})
+        inputs = {input_digest(file) for file in files if file.exists()}
+        contents = sorted({*code, *inputs, *map(recipe.recordings_digest, variants)})
         rules = recipe.name, self.file.prune, self.file.report, self.is_search
         return digest_of((self.name, data.digest, held, self.space, contents, rules))[:10]
 

@@ -11,6 +11,13 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.data.sounds import SoundStore
 from lipscribe.recipes.listener.noise import Noise, heard_in, in_babble, samples_of, spoken, under
 from lipscribe.recipes.listener.settings import ListenerSettings
+from lipscribe.recipes.listener.voices import (
+    Wave,
+    in_another_voice,
+    interpolated,
+    through_another_microphone,
+    with_another_tone,
+)
 from lipscribe.recipes.reader.batches import SentenceBatch, cutter, whole_clip
 from lipscribe.recipes.reader.clips import Clip
 from lipscribe.recipes.reader.labels import HIDDEN
@@ -21,6 +28,7 @@ from lipscribe.video.spectrogram import BANDS, FRAME_SAMPLES, MARGIN, Spectrogra
 _MOST_VALIDATION_VIDEOS, _SPAN = 40, FRAME_SAMPLES + 2 * MARGIN
 # How far another microphone changes the tone, in nats, and the level, as a logarithm.
 _TONE, _GAIN = 0.15, (-3.0, 0.5)
+_OTHER_PITCH = (0.85, 1.35)
 _TILTS = np.cos(np.outer(np.arange(1, 4), np.linspace(0, np.pi, BANDS))).astype(np.float32)
 
 
@@ -56,7 +64,8 @@ class TrainingBatches:
     ) -> None:
         self._sounds, self._settings, self._steps, self._rank = sounds, settings, steps, rank
         self._data, self._levels = data, dict[int, float]()
-        self._members, self._noise = network.shape.members, Noise(data, sounds, "train")
+        self._members = network.shape.members
+        self._noise = Noise(data, sounds, "train", settings.recordings(data.project))
         self._window = Windows(
             data, heard_in(data, sounds, "train"), cutter(data, network), settings
         )
@@ -83,8 +92,11 @@ class TrainingBatches:
         spans = sliding_window_view(self._sounds.samples, _SPAN)
         firsts = (clip.positions * FRAME_SAMPLES - MARGIN).clip(0, len(spans) - 1).astype(int)
         heard = spans[firsts].astype(np.float32)
-        if rng.random() > chosen.clean:
+        if rng.random() < chosen.other_voice:
+            heard = self._in_a_strangers_voice(firsts, rng)
+        elif rng.random() > chosen.clean:
             noise = self._noise.any_kind(frames * FRAME_SAMPLES + 2 * MARGIN, rng)
+            noise = through_another_microphone(noise, rng)
             snr = rng.uniform(chosen.least_snr, chosen.most_snr)
             noise = under(noise, self._level(clip.videos[frames // 2]), snr)
             heard += sliding_window_view(noise, _SPAN)[::FRAME_SAMPLES]
@@ -93,3 +105,15 @@ class TrainingBatches:
             lost = slice(first, first + rng.integers(2, 2 * frames))
             heard[lost], clip.labels[lost] = 0, HIDDEN
         return heard * np.float32(np.exp(rng.uniform(*_GAIN)))
+
+    def _in_a_strangers_voice(self, firsts: NDArray, rng: np.random.Generator) -> Wave:
+        """A voice that is alone is to be understood, whoever's it is. Half are vocoded, and in the
+        others each frame is played faster or slower, which moves the pitch and the formants."""
+        samples, offsets = self._sounds.samples, np.arange(_SPAN)
+        if rng.random() < 0.5:
+            speech = samples[firsts[:, None] + offsets[MARGIN:-MARGIN]].ravel().astype(np.float32)
+            voice = np.pad(in_another_voice(speech, rng), MARGIN)
+            return with_another_tone(sliding_window_view(voice, _SPAN)[::FRAME_SAMPLES], rng)
+        steps = (offsets - _SPAN / 2) * np.exp(rng.uniform(*np.log(_OTHER_PITCH)))
+        places = (firsts[:, None] + _SPAN / 2 + steps).clip(0, len(samples) - 2)
+        return with_another_tone(interpolated(samples, places), rng)
