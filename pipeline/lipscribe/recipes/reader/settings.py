@@ -20,7 +20,7 @@ _WITH_VARIETY = {
     "shift": 0.06,
     "zoom": 0.08,
     "tilt": 0.03,
-    "speed": 0.1,
+    "speed": 0.2,
     "splice": 0.25,
     "reorder": 0.3,
 }
@@ -30,13 +30,13 @@ class FramewiseSettings(RecipeSettings):
     """Of any ensemble that scores each frame for the word search."""
 
     hidden: Size = 128
-    members: Annotated[int, Field(ge=1, le=16)] = 3
+    members: Annotated[int, Field(ge=1, le=16)] = 2
     dropout: Share = 0.1
 
     # Without `steps`: least_steps + steps_per_minute * (minutes of video) ** 0.75.
     steps: Count | None = None
     least_steps: Count = 400
-    steps_per_minute: NonNegative = 56
+    steps_per_minute: NonNegative = 98
     batch_size: Size = 20
     window: Annotated[int, Field(ge=8, le=1000)] = 32
     learning_rate: Positive = 0.01
@@ -51,7 +51,7 @@ class FramewiseSettings(RecipeSettings):
     word_unit_weight: NonNegative = 0.3
     word_weight: NonNegative = 0.3
     whole_word_weight: NonNegative = 2.0
-    # How much of a class's head start from being common is taken back when reading.
+    # When reading, this multiple of each class's log prior is subtracted from its score.
     prior_weight: NonNegative = 0.5
 
     # The chance that a window's next word comes from another video, and that it is any word.
@@ -59,7 +59,7 @@ class FramewiseSettings(RecipeSettings):
     reorder: Share = 0.2
     # The share of clips that are not built around a word, and how far their speed may change.
     unspliced: Share = 0.12
-    speed: Share = 0.15
+    speed: Share = 0.05
     # A speaker is drawn by their count of videos to this power: 0 is evenly.
     speaker_power: Annotated[float, Field(ge=0, le=1)] = 0.6
 
@@ -77,13 +77,13 @@ class ReaderSettings(FramewiseSettings):
     adapting_rate: Positive = 0.07
     adapting_steps: Positive = 0.25
 
-    # The shares of clips that are: frozen throughout; frozen for a while; partly hidden; not
-    # blended in time; heavily compressed.
+    # The shares of clips that are: frozen throughout; frozen for a while; partly hidden; made of
+    # the nearest stored frames, without interpolation; heavily compressed.
     still: Share = 0.03
     paused: Share = 0.06
     occluded: Share = 0.05
     judder: Share = 0.25
-    compressed: Share = 0.2
+    compressed: Share = 0.15
     shift: Share = 0.06
     zoom: Share = 0.08
     tilt: Share = 0.05
@@ -123,7 +123,7 @@ RECIPE = Recipe(
     objective=Objective("wer", "minimize"),
     watched=Objective("loss", "minimize"),
     measures=("wer", "best_guess_wer"),
-    scored_with=("language",),
+    scored_with=("language", "withholding"),
     scored_files=(layout.LANGUAGE,),
     packaged=layout.PACKAGED,
 )
