@@ -5,12 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lipscribe.reading.endpointer import LONGEST
 from lipscribe.reading.taught import warping
 from lipscribe.reading.taught.folder import usual_confidence
 from lipscribe.reading.taught.movement import PAUSE, Movement
 from lipscribe.reading.taught.phrases import Phrase, Phrases
 from lipscribe.reading.taught.space import Utterance
-from lipscribe.reading.taught.stream import LONGEST, PhraseStream
+from lipscribe.reading.taught.stream import PhraseStream
 from lipscribe.reading.taught.warping import Templates, Warping
 from lipscribe.video.crop import Crop
 from lipscribe.video.landmarks import SHAPE
@@ -103,7 +104,7 @@ def test_the_answer_comes_within_half_a_second_and_memory_is_bounded(phrases):
     crops = crops_of(lips(said + "." * 9 + "NO" * 200, 5))
     answered = [crop.number for crop in crops if stream.push(crop)]
     assert PAUSE <= answered[0] - 3 * (len(said) - 1) <= 12
-    assert len(answered) == 3 and len(stream._crops) <= LONGEST
+    assert len(answered) == 3 and len(stream._endpointer.frames) <= LONGEST
 
 
 def test_look_alikes_and_an_odd_take_are_named():

@@ -12,6 +12,7 @@ from lipscribe.corpora.folder import AS_TYPED
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest
 from lipscribe.phonetics.typed import phrase_key
+from lipscribe.reading.endpointer import LONGEST
 from lipscribe.reading.reader import File
 from lipscribe.reading.taught import folder as taught_folder
 from lipscribe.reading.taught.folder import (
@@ -25,7 +26,6 @@ from lipscribe.reading.taught.folder import (
 )
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.movement import Pace
-from lipscribe.reading.taught.stream import LONGEST
 from lipscribe.storage.backups import Backup, home_of
 from lipscribe.threads import allowed_cores
 from lipscribe.video.crop import held_crops
