@@ -95,7 +95,8 @@ stages:
     desc: Add the language, calibrate withholding and confidence, and write the model folder.
     cmd: lipscribe stage package
     deps: [data/fingerprints/package.json, data/corpus.json, data/crops, data/clips, data/split.json,
-           models/reader_weights/weights.safetensors, models/listener_weights/weights.safetensors, language]
+           data/sounds, models/reader_weights/weights.safetensors,
+           models/listener_weights/weights.safetensors, language]
     outs:
       # models/reader is a copy of this, so that no checkout can touch what you add there.
       - data/packaged: {persist: true}

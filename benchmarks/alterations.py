@@ -1,5 +1,6 @@
 """Videos as they are in other light, and speech that is not quite a phrase."""
 
+import cv2
 import numpy as np
 
 from lipscribe.video.decode import pictures
@@ -22,6 +23,17 @@ def crops_under(condition, cropper_of, video):
     }[condition]
     altered = (Picture(alter(f.pixels).clip(0, 255).astype(np.uint8, "C"), f.time) for f in frames)
     return [crop for picture in altered for crop in cropper.push(picture)]
+
+
+def on_a_poor_webcam(video):
+    """At 15 frames a second, under half the size, dimmer, and noisy."""
+    rng, taken = np.random.default_rng(0), -1
+    for picture in pictures(video):
+        if int(picture.time * 15) > taken:
+            taken = int(picture.time * 15)
+            small = cv2.resize(picture.pixels, None, fx=0.45, fy=0.45, interpolation=cv2.INTER_AREA)
+            pixels = 0.7 * small + rng.normal(0, 2.5, small.shape)
+            yield Picture(pixels.clip(0, 255).astype(np.uint8), picture.time)
 
 
 def numbered(crops):

@@ -11,14 +11,16 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import recorded_phrases
-from alterations import CONDITIONS, at_speed, crops_under, damaged, paused
+from alterations import CONDITIONS, at_speed, crops_under, damaged, on_a_poor_webcam, paused
 from lipscribe.files import write_json
 from lipscribe.reading.confidence import Confidence
+from lipscribe.reading.taught.features import MatchFeatures
 from lipscribe.reading.taught.folder import CONFIDENCE, prepare
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.phrases import Phrase, Phrases
-from lipscribe.recipes.confidence import fit_confidence, limit_for
+from lipscribe.recipes.confidence import Example, fit_confidence, limit_for
 from lipscribe.threads import use_one_thread_per_task
+from lipscribe.video.decode import pictures
 
 # The limit shows this share of untaught phrases, over all the sizes of list.
 FALSE_RATE = 0.025
@@ -35,7 +37,7 @@ LISTS, TAKES = {1: 36, 3: 18, 5: 12, 10: 12, 18: 6}, (3, 3, 1, 3, 3, 5)
 _TAUGHT, _UNTAUGHT, _MADE = 35, 35, 30
 
 
-class Example(NamedTuple):
+class Trial(NamedTuple):
     kind: str
     phrases: int
     takes: int
@@ -88,12 +90,12 @@ class Speaker:
             own = self.pick(self.takes[text], len(self.takes[text]))
             chosen, left = chosen + own[:count], left + [(text, take) for take in own[count:]]
         names, labels = [Phrase(text, text) for text in texts], np.repeat(range(size), count)
-        phrases = Phrases(names, labels, list(map(self.movement, chosen)), Confidence({}, 0, 1))
+        phrases = Phrases(names, labels, list(map(self.movement, chosen)), Confidence({}, 1))
         untaught = [take for text, own in self.takes.items() if text not in texts for take in own]
         for kind, said, movement in self.utterances(left, untaught):
             utterance = phrases.space(movement)
             readings = [phrases.as_one(utterance)], phrases.as_several(utterance)
-            yield Example(kind, size, count, *(_judged(found, said) for found in readings))
+            yield Trial(kind, size, count, *(_judged(found, said) for found in readings))
 
 
 def _judged(matches, said):
@@ -101,13 +103,14 @@ def _judged(matches, said):
     return [(match.features._asdict(), is_right) for match in matches]
 
 
-def examples_of(folder, is_grid, seed):
+def examples_of(folder, camera, seed):
+    """GRID is seen through a `camera`, and a speaker of MIRACL has none."""
     use_one_thread_per_task()
     with TemporaryDirectory() as scratch:
         prepare(model := Path(scratch, "model"))
         measurer = Measurer(model)
-        if is_grid:
-            takes = recorded_phrases.grid_phrases(folder, measurer)
+        if camera:
+            takes = recorded_phrases.grid_phrases(folder, measurer, camera)
         else:
             takes = recorded_phrases.miracl(folder, measurer)
         speaker = Speaker(takes, measurer, np.random.default_rng(seed))
@@ -125,11 +128,13 @@ def chance_of(matches, confidence):
 
 def fitted(examples):
     rows = [
-        (features, is_right, _RIGHT if is_right else _WRONG.get(example.kind, _OTHER_DAMAGE))
+        Example(features, None, _RIGHT)
+        if is_right
+        else Example(features, "mistaken", _WRONG.get(example.kind, _OTHER_DAMAGE))
         for example in examples
         for features, is_right in example.as_one + example.as_several
     ]
-    confidence = fit_confidence(*zip(*rows, strict=True))
+    confidence = fit_confidence(rows, {"mistaken": MatchFeatures._fields})
     false = [
         max(chance_of(found, confidence) for found in (example.as_one, example.as_several))
         for example in examples
@@ -146,8 +151,8 @@ if __name__ == "__main__":
     )
     parser.add_argument("--output", type=Path, default=CONFIDENCE)
     arguments = parser.parse_args()
-    jobs = [(arguments.grid, True, seed) for seed in (0, 1)]
-    jobs += [(folder, False, 0) for folder in arguments.miracl]
+    jobs = [(arguments.grid, pictures, 0), (arguments.grid, on_a_poor_webcam, 1)]
+    jobs += [(folder, None, 0) for folder in arguments.miracl]
     found = Parallel(-1)(delayed(examples_of)(*job) for job in jobs)
     confidence = fitted([example for examples in found for example in examples])
     write_json(arguments.output, msgspec.to_builtins(confidence))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from lipscribe.corpora.labels import GRID_RATE, read_table
 from lipscribe.video.crop import held_crops
+from lipscribe.video.decode import pictures
 from lipscribe.video.picture import FRAME_RATE
 
 _TAKES = 10
@@ -43,7 +44,7 @@ def grid_sentences(root, speaker="s1"):
         )
 
 
-def grid_phrases(root, measurer):
+def grid_phrases(root, measurer, camera=pictures):
     """Single words and pairs of them, cut out of s1's sentences."""
     places, pairs = defaultdict(list), [" ".join(pair.split()) for pair in _PAIRS.split(",")]
     for video, words in grid_sentences(root):
@@ -52,7 +53,13 @@ def grid_phrases(root, measurer):
             start = max(0, words[first][1] - (_MARGIN if first == 0 else 1))
             if first == last or text in pairs:
                 places[text].append((video, start, words[last][2] + (_MARGIN if last == 5 else 1)))
-    crops_of = cache(lambda video: held_crops(measurer.cropper(), video))
+
+    @cache
+    def crops_of(video):
+        cropper = measurer.cropper()
+        crops = [crop for picture in camera(video) for crop in cropper.push(picture)]
+        first = next(crop for crop in crops if crop.pixels is not None)
+        return [first if crop.pixels is None else crop for crop in crops]
 
     def take(video, start, end):
         said = crops_of(video)[start:end]

@@ -15,7 +15,6 @@ from helpers import client, read, run, runs
 from lipscribe import LipscribeError, Reader
 from lipscribe.corpora import demo
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.framewise.fusion import fused
 from lipscribe.reading.framewise.offsets import offsets
 from lipscribe.reading.framewise.synchrony import MOST_OFFSET, OFFSETS, agreement
 from lipscribe.video.crop import Crop
@@ -69,6 +68,22 @@ def test_no_one_elses_voice_and_no_dropout_changes_what_the_lips_say(reader, fil
         assert shown(reader, crops, heard) == shown(reader, crops)
     assert shown(reader, crops[:1] * len(crops), samples) == ""
     assert shown(reader, [None] * len(crops), samples) == ""
+
+
+@pytest.mark.parametrize("first", range(0, 50, 5))
+def test_a_dubbed_sentence_is_not_theirs_because_the_face_goes_for_a_while(reader, film, first):
+    _, crops, _, other, _ = film
+    seen = [None if first <= number < first + 18 else crop for number, crop in enumerate(crops)]
+    assert set(shown(reader, seen, other).split()) <= {*SAID.split(), *shown(reader, seen).split()}
+
+
+def test_words_that_the_lips_do_not_confirm_are_marked_as_heard(reader, film):
+    video, crops, samples, _, words = film
+    end = round(25 * words[2].end)
+    seen = map(Crop, range(len(crops)), crops[:end] + [None] * len(crops[end:]))
+    (segment,) = reader.stream(sound=Spectrogram([samples])).read(seen)
+    assert [word.word for word in segment.words if word.heard] == SAID.split()[3:]
+    assert not reader.transcribe(video, sound=True).heard
 
 
 def test_sound_is_used_only_when_asked_for_and_there(reader, film, examples, tmp_path):
@@ -127,18 +142,16 @@ def test_sound_that_nothing_reads_is_not_kept():
     heard.skip(3600 * SAMPLE_RATE)
     for _ in range(60):
         heard.add(np.ones(SAMPLE_RATE, np.int16))
-    assert heard.end == 3660 * SAMPLE_RATE and len(heard._samples) < 20 * SAMPLE_RATE
+    assert heard.end == 3660 * SAMPLE_RATE and len(heard._samples) < 30 * SAMPLE_RATE
 
 
 @given(st.integers(0, 999), st.sampled_from(OFFSETS.tolist()))
-def test_an_offset_is_found_and_untrusted_sound_changes_nothing(seed, offset):
+def test_an_offset_is_found(seed, offset):
     rng = np.random.default_rng(seed)
     heard = np.eye(len(UNITS))[rng.integers(len(UNITS), size=30).repeat(2)]
     seen = heard[MOST_OFFSET + offset :][: len(heard) - 2 * MOST_OFFSET]
     found = offsets({"a": agreement(seen, heard).sum(1)}, {"a": "me"})
     assert found == {"a": offset if abs(offset) > 1 else 0}
-    lips, ear = rng.normal(-4, 3, (2, 5, 50)).astype(np.float32)
-    np.testing.assert_allclose(fused(lips, ear, np.zeros(5)), lips, atol=1e-5)
 
 
 def test_labels_stay_with_the_picture_when_the_sound_is_out_of_step(real_data, tmp_path):

@@ -52,6 +52,10 @@ def test_a_setting_or_an_input_touches_its_own_stages_alone(tmp_path):
 
     assert touched(lambda: configure(project, train__learning_rate=1e-3)) == {"train", "evaluate"}
     assert touched(lambda: configure(project, language__weight=2)) == {"package"}
+    assert touched(lambda: configure(project, withholding__false_words=0.01)) == {"package"}
+    (project / "musan").mkdir()
+    configure(project, listener__noise="musan")
+    assert touched((project / "musan/a.wav").touch) == {"train_listener"}
     assert touched(lambda: configure(project, hardware__workers=2, reader__ctc_weight=0.3)) == set()
     assert touched((tmp_path / "elsewhere/a.txt").touch) == {"prepare"}
     assert touched((project / "language/phrases.txt").touch) == {"package"}

@@ -8,22 +8,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from helpers import frames_of, read, run, write_video
+from helpers import configure, frames_of, read, run, write_video
 from lipscribe import Reader
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.framewise.calibration import Calibration
-from lipscribe.reading.framewise.segmenter import Segmenter
+from lipscribe.reading.framewise.calibration import usual_calibration
+from lipscribe.reading.framewise.recogniser import SentenceRecogniser
+from lipscribe.reading.framewise.stream import ScoreStream
 from lipscribe.reading.transcript import Segment, TimedWord, Transcript
-from lipscribe.recipes.reader.calibration import choose_limit, fit_weights
 from made_up_scores import lips, search_for
 
 MY, BIG, CAT, NO = "M AY ", "B IH G ", "K AE T ", "N OW "
 PAUSE, JUNK = "SIL " * 3, "SH UW F CH "
 
 
+def stream_of(search, best_guess=False):
+    return ScoreStream(None, 0, 0, SentenceRecogniser(search, usual_calibration(), best_guess), 1)
+
+
 def read_scores(scores, kind, phrases=("my big cat", "no"), best_guess=False):
-    segmenter = Segmenter(search_for(*phrases, kind=kind), Calibration(1.5), best_guess)
-    return Transcript("v", segmenter.push(scores, 0) + segmenter.finish())
+    stream = stream_of(search_for(*phrases, kind=kind), best_guess)
+    return Transcript("v", stream.push_scores(scores, 0) + stream.finish())
 
 
 @pytest.mark.parametrize("kind", ["grammar", "phrases"])
@@ -67,9 +71,9 @@ def test_a_blurred_sentence_is_shown_whole_but_a_blurred_fragment_is_not():
 
 
 def test_speech_without_end_is_given_out_as_it_comes():
-    segmenter = Segmenter(search_for("my big cat"), Calibration(1.5))
-    early = segmenter.push(lips((MY + BIG + CAT) * 60), 0)
-    found = early + segmenter.finish()
+    stream = stream_of(search_for("my big cat"))
+    early = stream.push_scores(lips((MY + BIG + CAT) * 60), 0)
+    found = early + stream.finish()
     assert len(early) > 45 and [segment.text for segment in found] == ["my big cat"] * 60
     assert [s.start for s in found] == pytest.approx(np.arange(60) * 24 / 25, abs=0.05)
 
@@ -102,25 +106,6 @@ def test_noise_is_never_read_as_words(seed, spread):
     scores = np.random.default_rng(seed).normal(0, spread, (80, len(UNITS))).astype(np.float32)
     scores -= np.log(np.exp(scores).sum(1, keepdims=True))
     assert read_scores(scores, "grammar").text == ""
-
-
-def test_the_limit_lies_between_the_readable_and_the_unreadable():
-    assert choose_limit([1, 2, 3], [5, 6]) == 4
-
-
-def test_a_model_that_is_mostly_wrong_shows_nothing():
-    assert choose_limit([], [5, 6]) < 0
-    assert choose_limit([3], [1, 2, 4, 5]) < 0
-
-
-def test_confidence_follows_many_words_and_the_usual_weights_when_there_are_few():
-    rng = np.random.default_rng(0)
-    evidence = rng.normal(0, 1, (5000, 1))
-    right = rng.random(5000) < 1 / (1 + np.exp(1 - 2 * evidence[:, 0]))
-    assert fit_weights(evidence, right, np.ones(5000), [0.5, 3]) == pytest.approx([2, -1], abs=0.15)
-    assert fit_weights(evidence[:2], right[:2], np.ones(2), [0.5, 3]) == pytest.approx(
-        [0.5, 3], abs=0.7
-    )
 
 
 def test_subtitles_wrap_and_mark_what_was_not_read():
@@ -205,10 +190,22 @@ def test_a_list_in_the_project_behaves_as_one_that_is_given(project, reader, exa
         assert packaged.transcribe(example.video).text == shown
 
 
-def test_a_model_of_format_1_is_read_with_its_own_limit(reader, examples, tmp_path):
+@pytest.mark.parametrize("version", [1, 3])
+def test_a_released_model_is_read_as_strictly_as_it_was(reader, examples, tmp_path, version):
     copy = shutil.copytree(reader.folder, tmp_path / "model")
     fields = read(copy / "model.json")
-    del fields["calibration"]
-    for limit, text in ((2.0, examples[0].text), (-12.0, "")):
-        (copy / "model.json").write_text(json.dumps(fields | {"version": 1, "most_misfit": limit}))
+    frames = fields.pop("calibration")["usual_frames"]
+    for limit, text in ((2.0, examples[0].text), (0.01, ""), (-12.0, "")):
+        own = {"most_misfit": limit}
+        if version == 3:
+            own = {"calibration": own | {"most_surprise": 2.5, "usual_frames": frames}}
+        (copy / "model.json").write_text(json.dumps(fields | own | {"version": version}))
         assert Reader.load(copy).transcribe(examples[0].video).text == text
+
+
+def test_a_lower_rate_of_false_words_withholds_more_without_training_again(project, reader):
+    configure(project, withholding__false_words=0)
+    run(project, "lipscribe", "stage", "package")
+    strict = Reader.load(project / "models/reader").info.calibration.seen
+    assert strict.free_of == reader.info.calibration.seen.free_of
+    assert strict.limit > reader.info.calibration.seen.limit

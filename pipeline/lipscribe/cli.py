@@ -156,6 +156,11 @@ def transcribe(
             continue
         if result.faces > 1 and not face:
             _say(f"{result.video}: shows {result.faces} faces; one was read. Choose with --face.")
+        if result.heard and form != "json":
+            _say(
+                f"{result.video}: {len(result.heard)} of its words were heard, and the lips do not "
+                "confirm them. --format json marks which."
+            )
         for since, until in result.unread:
             _say(
                 f"{result.video}: {since:.1f} to {until:.1f} s was not read: no face there is "

@@ -14,7 +14,7 @@ from lipscribe.files import digest, read_json, write_json
 from lipscribe.layout import Project
 from lipscribe.reading.project_model import bring_up_to_date
 
-VERSIONS = {"trained": 3, "taught": 4}
+VERSIONS = {"trained": 4, "taught": 4}
 BASE = layout.PACKAGE / "base"
 TAUGHT = "taught"
 DESCRIPTION = "model.json"

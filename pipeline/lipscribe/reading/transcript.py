@@ -19,6 +19,8 @@ class TimedWord:
     start: float
     end: float
     confidence: float
+    # Whether it was taken from the sound, and the lips do not confirm it.
+    heard: bool = False
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,11 @@ class Transcript:
     def text(self) -> str:
         """The words that were read, without any mark for speech that was not."""
         return " ".join(segment.text for segment in self.segments if segment.text)
+
+    @property
+    def heard(self) -> list[TimedWord]:
+        """The words that are from the sound, and that the lips do not confirm."""
+        return [word for segment in self.segments for word in segment.words if word.heard]
 
     def __str__(self) -> str:
         return " ".join(segment.text or UNREADABLE for segment in self.segments)

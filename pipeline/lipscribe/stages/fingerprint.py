@@ -4,17 +4,18 @@ dvc.yaml then needs to name only that file, and what the earlier stages wrote.
 """
 
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from lipscribe import layout
 from lipscribe.corpora.catalogue import corpus_file
-from lipscribe.files import digest_of, files_under, input_digest, write_json
+from lipscribe.files import input_digest, listing_digest, write_json
 from lipscribe.layout import Project
 from lipscribe.project.git import rescue_language
 from lipscribe.project.protection import protect
 from lipscribe.provenance import TRAINED_ON
+from lipscribe.reading.framewise.calibration import USUAL
 from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.recipes.catalogue import RECIPES
@@ -30,14 +31,7 @@ class Inputs(NamedTuple):
     code: Iterable[Path] = ()
     files: Iterable[Path | None] = ()
     # A folder that is too large to be read.
-    videos: Path | None = None
-
-
-def _listing(root: Path) -> Iterator[tuple]:
-    """Sizes and dates, which are quick to read, also behind symbolic links."""
-    for file in files_under(root) if root.is_dir() else ():
-        status = file.stat() if file.exists() else file.lstat()
-        yield file.relative_to(root).as_posix(), status.st_size, status.st_mtime_ns
+    recordings: Path | None = None
 
 
 def _start(recipe: Recipe, settings: Settings) -> Path | None:
@@ -60,7 +54,7 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
         "fetch": Inputs(
             ("corpus.name", "corpus.root", "corpus.speakers", "corpus.demo_videos"), module
         ),
-        "prepare": Inputs(("corpus", "max_skipped"), module, videos=videos),
+        "prepare": Inputs(("corpus", "max_skipped"), module, recordings=videos),
         "align": Inputs(
             ("align", "max_skipped"), files=[project.locate(layout.PRONUNCIATIONS), BASE / WEIGHTS]
         ),
@@ -71,7 +65,7 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
         "package": Inputs(
             (*subset, *(name for r in packaged for name in (r.section, *r.scored_with))),
             [file for recipe in packaged for file in recipe.code(settings, "scoring")],
-            [project.locate(file) for recipe in packaged for file in recipe.scored_files],
+            [USUAL, *(project.locate(file) for r in packaged for file in r.scored_files)],
         ),
         "evaluate": Inputs(
             (*subset, *(recipe.section for recipe in recipes)),
@@ -81,7 +75,10 @@ def _inputs(settings: Settings) -> dict[str, Inputs]:
     for recipe in recipes:
         own = (recipe.section, *subset, *hardware)
         stages[recipe.stage] = Inputs(
-            own, recipe.code(settings, "training"), [_start(recipe, settings), BASE / WEIGHTS]
+            own,
+            recipe.code(settings, "training"),
+            [_start(recipe, settings), BASE / WEIGHTS],
+            recipe.settings.of(settings).recordings(project),
         )
     return stages
 
@@ -95,7 +92,7 @@ def write_fingerprints(settings: Settings, only: str | None = None) -> None:
             "code": code_digest(f"stages/{'train' if stage in trains else stage}.py", *inputs.code),
             "settings": settings.dotted(*inputs.settings),
             "files": [input_digest(p) if p and p.exists() else None for p in inputs.files],
-            "videos": inputs.videos and digest_of(list(_listing(inputs.videos))),
+            "recordings": inputs.recordings and listing_digest(inputs.recordings),
         }
         write_json(settings.project / layout.FINGERPRINTS / f"{stage}.json", fingerprint)
 

@@ -4,6 +4,7 @@ from lipscribe.evaluation.readings import Readings
 from lipscribe.files import atomic
 from lipscribe.reading.project_model import bring_up_to_date
 from lipscribe.recipes.catalogue import RECIPES
+from lipscribe.recipes.listener.calibration import calibrate_hearing
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.settings import RECIPE
 from lipscribe.settings import Settings
@@ -34,5 +35,6 @@ def run(settings: Settings) -> None:
                 own = recipe.subset(whole, settings)
                 recipe.scoring.export(trained_network(recipe, own, settings), own, settings, folder)
         validation = package_reader(trained_network(RECIPE, data, settings), data, settings, folder)
+        calibrate_hearing(folder, data, settings.withholding.false_words)
     bring_up_to_date(project)
     print(f"package: the model is in {layout.READER}. {_verdict(validation, data)}")

@@ -49,7 +49,8 @@ def line_of(sentence: Sequence[Segment], written: Mapping[str, str]) -> Line:
     guesses = [" ".join(s.text for s in sentence if s.text), *(rival.text for rival in whole)]
     choices = [written.get(guess, guess) for guess in dict.fromkeys(guesses) if guess]
     text = " ".join(s.caption if s.readable else UNREADABLE for s in sentence)
-    return Line(uuid4().hex, text, is_sure, choices[:_CHOICES])
+    is_heard = any(word.heard for s in sentence if s.readable for word in s.words)
+    return Line(uuid4().hex, text, is_sure, choices[:_CHOICES], is_heard)
 
 
 class History:

@@ -28,6 +28,8 @@ class Line(msgspec.Struct):
     text: str
     sure: bool
     choices: list[str]
+    # Whether some of its words are from the sound, and the lips do not confirm them.
+    heard: bool = False
 
 
 class PersonState(Record):

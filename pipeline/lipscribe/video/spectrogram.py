@@ -17,7 +17,8 @@ _LEAST_POWER = 100.0
 FRAME_SAMPLES = SAMPLE_RATE // FRAME_RATE
 _HOP, _WINDOW, _FFT = FRAME_SAMPLES // SPECTRA, 400, 512
 MARGIN = (_WINDOW - _HOP) // 2
-_MOST_HELD = 15 * SAMPLE_RATE
+# More than the longest utterance.
+_MOST_HELD = 24 * SAMPLE_RATE
 _TAPER = np.hanning(_WINDOW).astype(np.float32)
 _MELS, _MEL_STEP = np.linspace(np.log1p(60 / 700), np.log1p(7600 / 700), BANDS + 2, retstep=True)
 _HERTZ = np.fft.rfftfreq(_FFT, 1 / SAMPLE_RATE)

@@ -7,7 +7,8 @@ import msgspec
 
 from lipscribe.errors import LipscribeError
 from lipscribe.phonetics.phonemes import UNITS, Units
-from lipscribe.reading.framewise.calibration import Calibration, Evidence
+from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.format_3 import calibration_from
 from lipscribe.reading.model_folder import (
     DESCRIPTION,
     DETECTOR,
@@ -52,7 +53,7 @@ class ModelInfo(NamedTuple):
 def write_info(folder: Path, info: ModelInfo) -> None:
     binaries = sorted(p.name for p in folder.iterdir() if p.suffix in (".onnx", ".safetensors"))
     fields = {k: v._asdict() if hasattr(v, "_asdict") else v for k, v in info._asdict().items()}
-    write_description(folder, fields, binaries)
+    write_description(folder, msgspec.to_builtins(fields), binaries)
 
 
 def read_info(folder: Path) -> ModelInfo:
@@ -64,10 +65,11 @@ def read_info(folder: Path) -> ModelInfo:
         if header.version == 1:
             fields["calibration"] = {"most_misfit": fields.pop("most_misfit")}
             fields["shape"]["options"] = _NETWORK_OF_FORMAT_1
-        for name, kind in (("region", Region), ("units", Units), ("calibration", Calibration)):
+        if header.version < 4:
+            fields["calibration"] = calibration_from(fields["calibration"])
+        for name, kind in (("region", Region), ("units", Units)):
             fields[name] = as_record(kind, fields[name])
         info = as_record(ModelInfo, fields)
-    has_all_weights = len(info.calibration.confidence_weights) == len(Evidence._fields) + 1
-    if tuple(info.units.names[: len(UNITS)]) != UNITS or not has_all_weights:
+    if tuple(info.units.names[: len(UNITS)]) != UNITS:
         raise damaged(folder / DESCRIPTION)
     return info

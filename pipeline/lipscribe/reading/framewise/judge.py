@@ -2,26 +2,19 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
-from lipscribe.language.search import Part
+from lipscribe.language.search import FILLER_SCORE, Part
 from lipscribe.language.search_graph import SKIP
-from lipscribe.reading.framewise.calibration import Calibration, Evidence, log_odds
-from lipscribe.reading.framewise.evidence import SHORT_PAUSE, Fit
-
-# In a sentence that is damaged or blurred, a word must be this sure.
-_SURE = 0.9
-# A word of a listed phrase needs this much less presence: the rest of the phrase speaks for it.
-_LISTED_PRESENCE = 2.0
-# Elsewhere, a word may be this many times as uneven: a word that hides in it is only left out, and
-# does not turn the whole into another phrase.
-_UNLISTED_UNEVENNESS = 1.7
+from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.features import sentence_features
+from lipscribe.reading.framewise.fit import PAUSE, Fit
 
 
 class Verdict(NamedTuple):
     part: Part
     confidence: float = 0.0
     readable: bool = False
+    # Whether the word is from the sound, and the lips do not confirm it.
+    heard: bool = False
 
 
 Sentence = list[Verdict]
@@ -35,18 +28,30 @@ def withheld(sentence: Sentence) -> Sentence:
     return [verdict._replace(readable=False) for verdict in sentence]
 
 
+def legibility(fit: Fit, sentences: list[Sentence]) -> float:
+    """The share of the speech that is expected to be read rightly."""
+    verdicts = (verdict for sentence in sentences for verdict in sentence)
+    right = sum(verdict.confidence * fit.speech_frames([verdict.part]) for verdict in verdicts)
+    return right / max(1, int(fit.is_speech.sum()))
+
+
+def sentences_of(fit: Fit) -> list[list[Part]]:
+    """A sentence that breaks off lacks a word at its end."""
+    sentences = list(fit.sentences())
+    worded = [parts for parts in sentences if any(part.text for part in parts)]
+    if worded and not fit.decoded.complete and worded[-1][-1].text:
+        end = worded[-1][-1].end_frame
+        worded[-1].append(Part(SKIP, "", end, end))
+    return sentences
+
+
 class Judge(NamedTuple):
     calibration: Calibration
     # A listed phrase is shown whole or not at all.
     whole_phrases: bool
 
     def __call__(self, fit: Fit) -> list[Sentence]:
-        sentences = list(fit.sentences())
-        worded = [parts for parts in sentences if any(part.text for part in parts)]
-        if worded and not fit.decoded.complete and worded[-1][-1].text:
-            end = worded[-1][-1].end_frame
-            worded[-1].append(Part(SKIP, "", end, end))
-        judged = [self._sentence(fit, parts) for parts in sentences]
+        judged = [self._sentence(fit, parts) for parts in sentences_of(fit)]
         return _whole_or_nothing(judged) if self.whole_phrases else judged
 
     def so_far(self, fit: Fit) -> list[Sentence]:
@@ -66,39 +71,19 @@ class Judge(NamedTuple):
         return any(readable) and (is_unfinished or not readable[-1])
 
     def _sentence(self, fit: Fit, parts: list[Part]) -> Sentence:
-        limits, words = self.calibration, [part for part in parts if part.text]
-        if not words:
-            return list(map(Verdict, parts))
-        evidence = fit.evidence(words, limits.usual_frames)
-        confidence = (1 / (1 + np.exp(-log_odds(evidence, limits.confidence_weights)))).tolist()
-        fitting = [
-            w for w, e in zip(words, evidence, strict=True) if e.surprise <= limits.most_surprise
-        ]
-        is_blurred = evidence[0].sentence_surprise > limits.usual_surprise
-        least_confidence = _SURE if is_blurred or len(fitting) < len(parts) else 0
-        shown = [
-            word
-            for word, own, chance in zip(words, evidence, confidence, strict=True)
-            if word in fitting and self._stands_alone(own) and chance >= least_confidence
-        ]
-        if self._is_chance(fit, parts, shown) or fit.misfit(fitting, shown) > limits.most_misfit:
-            shown = []
-        chances = dict(zip(words, confidence, strict=True))
-        return [Verdict(part, chances.get(part, 0), part in shown) for part in parts]
+        features = sentence_features(fit, parts, self.calibration.usual_frames, self.whole_phrases)
+        confidence = self.calibration.heard if fit.hearing else self.calibration.seen
 
-    def _is_chance(self, fit: Fit, parts: list[Part], shown: list[Part]) -> bool:
-        """Among many words that do not fit, a few will. Gaps let the path pick out such words."""
-        if len(shown) < len(parts) / 2 or fit.speech_frames(shown) < fit.speech_frames(parts) / 2:
-            return True
-        has_gap = not all(part.text for part in parts)
-        return has_gap and fit.mean_surprise(shown) > self.calibration.usual_surprise
+        def verdict(word: Part) -> Verdict:
+            chance = confidence.chance(features[word])
+            return Verdict(word, chance, confidence.shows(chance), _is_only_heard(fit, word))
 
-    def _stands_alone(self, word: Evidence) -> bool:
-        """Whether it is neither squeezed in between others, nor hides another."""
-        least, most = self.calibration.least_presence, self.calibration.most_unevenness
-        if self.whole_phrases:
-            return word.presence >= least - _LISTED_PRESENCE and word.unevenness <= most
-        return word.presence >= least and word.unevenness <= most * _UNLISTED_UNEVENNESS
+        return [verdict(part) if part.text else Verdict(part) for part in parts]
+
+
+def _is_only_heard(fit: Fit, word: Part) -> bool:
+    """Whether, to the lips alone, it fits no better than speech that is no word."""
+    return fit.hearing is not None and fit.mean_nll([word], fit.hearing.seen) > -FILLER_SCORE
 
 
 def _whole_or_nothing(sentences: list[Sentence]) -> list[Sentence]:
@@ -106,8 +91,8 @@ def _whole_or_nothing(sentences: list[Sentence]) -> list[Sentence]:
     together."""
     breaths: list[list[Sentence]] = []
     for sentence in sentences:
-        end = breaths[-1][-1][-1].part.end_frame if breaths else -SHORT_PAUSE
-        if sentence[0].part.first_frame - end >= SHORT_PAUSE:
+        end = breaths[-1][-1][-1].part.end_frame if breaths else -PAUSE
+        if sentence[0].part.first_frame - end >= PAUSE:
             breaths.append([])
         breaths[-1].append(sentence)
     return [s if all(map(is_whole, breath)) else withheld(s) for breath in breaths for s in breath]

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lipscribe.phonetics.phonemes import UNITS, UNKNOWN, fold
 from lipscribe.phonetics.spans import Span
-from lipscribe.reading.framewise.synchrony import MOST_OFFSET, OFFSETS, agreement, chances
+from lipscribe.reading.framewise.synchrony import MOST_OFFSET, OFFSETS, agreement, posteriors
 from lipscribe.reading.model_folder import BASE, NETWORK
 from lipscribe.reading.onnx_network import OnnxNetwork
 from lipscribe.video.picture import FRAME_RATE, Grey
@@ -37,7 +37,7 @@ def evidence(crops: Grey, phonemes: Sequence[Span], model: Path = BASE) -> NDArr
         heard[first:end] = (
             np.eye(len(UNITS))[UNITS.index(fold(label))] if is_known else 1 / len(UNITS)
         )
-    return agreement(chances(_network(model)(crops)), heard).sum(1)
+    return agreement(posteriors(_network(model)(crops)), heard).sum(1)
 
 
 def offsets(found: Mapping[str, NDArray], speakers: Mapping[str, str]) -> dict[str, int]:

@@ -8,10 +8,11 @@ from lipscribe.language.sources import GRAMMAR, Kind, Language
 from lipscribe.phonetics.dictionary import read_lexicon
 from lipscribe.reading import model_folder
 from lipscribe.reading.framewise import listener
+from lipscribe.reading.framewise.features import HEARD, SEEN
 from lipscribe.reading.framewise.folder import read_info
-from lipscribe.reading.framewise.fusion import Fuser, SoundStream
+from lipscribe.reading.framewise.hearing import Ear
 from lipscribe.reading.framewise.listener import Listener
-from lipscribe.reading.framewise.segmenter import Segmenter
+from lipscribe.reading.framewise.recogniser import SentenceRecogniser
 from lipscribe.reading.framewise.stream import ScoreStream
 from lipscribe.reading.onnx_network import OnnxNetwork
 from lipscribe.reading.reader import FILE_BATCH, File, Reader
@@ -26,6 +27,9 @@ class TrainedReader(Reader):
         self, folder: Path, language: Language | None = None, pronunciations: Path | None = None
     ) -> None:
         self.folder, self.info = folder, read_info(folder)
+        calibration = self.info.calibration
+        if not (calibration.seen.features <= SEEN and calibration.heard.features <= HEARD):
+            raise model_folder.damaged(folder / model_folder.DESCRIPTION)
         language = language or Language.in_folder(folder)
         if language is None:
             raise model_folder.damaged(folder / GRAMMAR)
@@ -57,12 +61,11 @@ class TrainedReader(Reader):
     def stream(
         self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
     ) -> ScoreStream:
-        segmenter = Segmenter(self.search, self.info.calibration, best_guess)
-        network = self.scores, self.info.past, self.info.ahead
-        if sound is None:
-            return ScoreStream(*network, segmenter, batch)
-        fuser = Fuser(segmenter, self.listener, sound)
-        return SoundStream(*network, fuser, batch, len(self.info.units.names))
+        ear = None if sound is None else Ear(self.listener, sound)
+        recogniser = SentenceRecogniser(
+            self.search, self.info.calibration, best_guess, ear.hear if ear else None
+        )
+        return ScoreStream(self.scores, self.info.past, self.info.ahead, recogniser, batch, ear)
 
     def read_crops(self, crops: Grey, best_guess: bool = False) -> list[Segment]:
         """Exactly as `transcribe` reads a video with these crops."""

@@ -47,8 +47,8 @@ def _segment(run: Sentence, decoded: Decoded | None, first_frame: int, continues
     if decoded is None:
         return Segment(seconds(first), seconds(end), continues=continues)
     words = [
-        TimedWord(part.text, seconds(part.first_frame), seconds(part.end_frame), round(chance, 3))
-        for part, chance, _ in run
+        TimedWord(p.text, seconds(p.first_frame), seconds(p.end_frame), round(chance, 3), heard)
+        for p, chance, _, heard in run
     ]
     text = " ".join(word.word for word in words)
     return Segment(

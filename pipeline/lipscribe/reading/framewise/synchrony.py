@@ -16,7 +16,7 @@ _USUAL = np.array([0.25, *[0.75 / (len(_GROUPS) - 1)] * (len(_GROUPS) - 1)])
 _LUCK = 0.1
 
 
-def chances(scores: NDArray) -> NDArray:
+def posteriors(scores: NDArray) -> NDArray:
     """Of each phoneme, from a network's scores."""
     odds = np.exp(scores[:, : len(UNITS)] - scores[:, : len(UNITS)].max(1, keepdims=True))
     return odds / odds.sum(1, keepdims=True)
@@ -30,7 +30,7 @@ def certainty(phonemes: NDArray) -> NDArray:
 def agreement(seen: NDArray, heard: NDArray) -> NDArray:
     """(offsets, frames): the log-odds that a frame's sound, so many frames later, is of these lips.
 
-    Both are chances of phonemes, and `heard` has MOST_OFFSET more frames either side. Silence in
+    Both are posteriors of phonemes, and `heard` has MOST_OFFSET more frames either side. Silence in
     both says nothing of whose voice it is, and neither does a stream that is in doubt.
     """
     lips = seen @ _IN_GROUP

@@ -104,7 +104,7 @@ def _described(folder: Path) -> _Described:
         else:
             takes = {take: number for number, own in enumerate(stored) for take in own.takes}
             confidence, limits = msgspec.convert(fields["confidence"], Confidence), []
-    has_known_features = confidence.weights.keys() <= set(MatchFeatures._fields)
+    has_known_features = confidence.features <= set(MatchFeatures._fields)
     if set(takes.values()) != set(range(len(stored))) or not has_known_features:
         raise damaged(folder / DESCRIPTION)
     checksums = {_name_of(take): own.takes[take] for own in stored for take in own.takes}

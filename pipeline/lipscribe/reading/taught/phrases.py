@@ -96,7 +96,7 @@ class Phrases:
         return warping.opening_cost(before_a_pause=is_whole) <= min(warping.costs().min(), halfway)
 
     def _is_sure(self, matches: Sequence[Match]) -> bool:
-        return math.prod(match.confidence for match in matches) >= self.confidence.limit
+        return self.confidence.shows(math.prod(match.confidence for match in matches))
 
     def _match(self, said: Utterance, warping: Warping, is_joined: bool = False) -> Match:
         take_costs = warping.costs()

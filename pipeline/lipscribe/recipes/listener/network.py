@@ -13,7 +13,7 @@ from lipscribe.video.spectrogram import BANDS, SPECTRA
 _SPREAD = 3.0
 
 
-class Ear(Network):
+class ListenerMember(Network):
     """It is given only shapes and changes, so a quiet recording is heard as a loud one."""
 
     size = SPECTRA, BANDS

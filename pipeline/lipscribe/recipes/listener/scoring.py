@@ -18,13 +18,12 @@ from lipscribe.files import write_json
 from lipscribe.language.search import Scores, Search
 from lipscribe.phonetics.phonemes import Units
 from lipscribe.reading.framewise import listener
-from lipscribe.reading.framewise.fusion import Fuser
 from lipscribe.reading.framewise.listener import Listener
 from lipscribe.reading.framewise.reader import TrainedReader
-from lipscribe.reading.framewise.segmenter import Segmenter
-from lipscribe.recipes.listener.noise import Noise, Wave, heard_in, in_babble, samples_of
+from lipscribe.recipes.listener.noise import Noise, heard_in, in_babble, samples_of
 from lipscribe.recipes.listener.settings import ListenerSettings
 from lipscribe.recipes.listener.training import sounds_of
+from lipscribe.recipes.listener.voices import Wave
 from lipscribe.recipes.reader.language import write_corpus_language
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.scorer import Scorer
@@ -81,9 +80,8 @@ def score(network: SentenceReader, data: Dataset, settings: Settings, parts: set
 
 
 def _shown(reader: TrainedReader, seen: Scores, heard: Wave | None) -> str:
-    segmenter = Segmenter(reader.search, reader.info.calibration)
-    fuser = segmenter if heard is None else Fuser(segmenter, reader.listener, Spectrogram([heard]))
-    return " ".join(s.text for s in fuser.push(seen, 0) + fuser.finish() if s.text)
+    stream = reader.stream(sound=None if heard is None else Spectrogram([heard]))
+    return " ".join(s.text for s in stream.push_scores(seen, 0) + stream.finish() if s.text)
 
 
 def report(network: SentenceReader, data: Dataset, settings: Settings, report: Report) -> Figures:

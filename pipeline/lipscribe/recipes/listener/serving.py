@@ -10,7 +10,7 @@ from mlflow.types import ColSpec, Schema, TensorSpec
 
 from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.reading.framewise.listener import Listener
-from lipscribe.reading.framewise.synchrony import chances
+from lipscribe.reading.framewise.synchrony import posteriors
 from lipscribe.video.spectrogram import BANDS, SPECTRA
 
 ABOUT = (
@@ -32,7 +32,7 @@ class _Model:
         self._listener = Listener(Path(folder))
 
     def predict(self, spectra: np.ndarray, params: Any = None) -> pd.DataFrame:
-        return pd.DataFrame(chances(self._listener(spectra)), columns=UNITS)
+        return pd.DataFrame(posteriors(self._listener(spectra)), columns=UNITS)
 
 
 _load_pyfunc = _Model

@@ -9,7 +9,7 @@ from lipscribe import layout
 from lipscribe.data.dataset import PARTS, Dataset
 from lipscribe.data.sounds import SoundStore
 from lipscribe.recipes.listener.batches import TrainingBatches, ValidationBatches
-from lipscribe.recipes.listener.network import Ear
+from lipscribe.recipes.listener.network import ListenerMember
 from lipscribe.recipes.listener.noise import heard_in
 from lipscribe.recipes.listener.settings import RECIPE, ListenerSettings
 from lipscribe.recipes.reader.labels import frequent_words
@@ -55,7 +55,7 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
     chosen = ListenerSettings.of(settings)
     own = chosen.network, chosen.options
     shape = ReaderShape(0, chosen.hidden, chosen.members, *frequent_words(data), *own)
-    return SentenceReader(shape, chosen, settings.project, Ear)
+    return SentenceReader(shape, chosen, settings.project, ListenerMember)
 
 
 def train(

@@ -1,39 +1,94 @@
-"""Fitting, on validation videos, the numbers by which the reader's words are judged.
+"""Fitting, on validation videos, the chance that a word is right, and the limit on it.
 
-They are fitted in the corpus's own language, so they hold whatever language is used later.
+It is fitted in the corpus's own language, so it holds whatever language is used later.
 """
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
+import jiwer
 import numpy as np
-from numpy.typing import NDArray
+from msgspec.structs import replace
 
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
-from lipscribe.evaluation.word_errors import WordErrors
-from lipscribe.language.search import FLOOR, Scores, Search
-from lipscribe.reading.framewise.calibration import Calibration, Evidence
-from lipscribe.reading.framewise.evidence import Fit
-from lipscribe.video.compression import compressed
-from lipscribe.video.picture import FRAME_RATE, Grey
+from lipscribe.language.search import Part, Scores, Search
+from lipscribe.reading.confidence import Confidence
+from lipscribe.reading.framewise.calibration import Calibration, usual_calibration
+from lipscribe.reading.framewise.features import SentenceFeatures, sentence_features
+from lipscribe.reading.framewise.fit import Fit
+from lipscribe.reading.framewise.hearing import Hearing
+from lipscribe.reading.framewise.judge import sentences_of
+from lipscribe.reading.framewise.reader import TrainedReader
+from lipscribe.recipes.confidence import Example, Faults, fit_confidence, limit_for_shown
+from lipscribe.recipes.reader.damage import Rng, Said, damages_for, excerpt
+from lipscribe.video.picture import FRAME_RATE
 
-_MOST_VIDEOS, _MOST_RIVALS, _HEAVY_CRF = 200, 30, 38
-# A sentence with more of its words wrong than this misleads more than it helps.
-_MISREAD = 0.5
-# How much a compressed video's words count, and how hard the weights are held to the usual ones.
-_COMPRESSED_WEIGHT, _PRIOR_STRENGTH = 0.2, 3.0
-_USUAL = Calibration(FLOOR)
+# The ways in which a word is false, and what tells of each: its sentence is mostly not what was
+# said; nothing was said in its place; another word was.
+FAULTS = {
+    "foreign": SentenceFeatures._fields,
+    "filled_in": ("necessity", "excess_nll", "haste", "crowding", "gaps", "is_listed"),
+    "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed"),
+}
+REAL = "real"
+# Each damaged video is read some twenty times, so only a few are.
+_MOST_VIDEOS, MOST_DAMAGED, _LISTED = 200, 24, 20
+Item = TypeVar("Item")
+# Damage is rarer in use than here, so each kind counts for this share of the real videos. A word
+# where nothing like it was said is worse than a look-alike, so those faults count for more.
+_DAMAGED = 0.3
+_COSTS: dict[str | None, float] = {"foreign": 2, "filled_in": 5, "dubbed": 2}
+_COST_OF_NOTHING_SAID = 8
 
 
-class Case(NamedTuple):
-    """One video's best guess."""
+class Trial(NamedTuple):
+    """One reading, and what was truly said."""
 
-    misfit: float
-    evidence: list[Evidence]
-    right: list[bool]
-    error_rate: float
+    kind: str
+    fit: Fit
+    said: Sequence[str]
+    is_listed: bool
+    # Whether the sound is someone else's.
+    is_dubbed: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        kind: str,
+        search: Search,
+        scores: Scores,
+        said: Sequence[str],
+        hearing: Hearing | None = None,
+    ) -> "Trial":
+        fit = Fit(scores, search.start(scores).result(), hearing)
+        return cls(kind, fit, said, search.kind == "phrases")
+
+    def examples(self, usual_frames: Mapping[str, float]) -> Iterator[Example]:
+        """Each word that a high confidence would show."""
+        faults, is_complete = self._faults()
+        for parts in sentences_of(self.fit):
+            found = sentence_features(self.fit, parts, usual_frames, self.is_listed)
+            if self.is_listed and len(found) < len(parts):
+                continue
+            wrong = sum(word in faults for word in found)
+            is_foreign = (wrong or not is_complete) if self.is_listed else 2 * wrong >= len(found)
+            for word, features in found.items():
+                fault = "foreign" if is_foreign else faults.get(word)
+                yield Example(features, "dubbed" if self.is_dubbed else fault)
+
+    def _faults(self) -> tuple[dict[Part, str], bool]:
+        """Those of the false words, and whether no word that was said is missing."""
+        words = self.fit.decoded.words
+        read = jiwer.process_words(" ".join(self.said), self.fit.decoded.text)
+        faults = {
+            word: "filled_in" if chunk.type == "insert" else "mistaken"
+            for chunk in read.alignments[0]
+            if chunk.type != "equal"
+            for word in words[chunk.hyp_start_idx : chunk.hyp_end_idx]
+        }
+        return faults, not read.deletions
 
 
 def usual_frames(data: Dataset, words: Sequence[str]) -> dict[str, float]:
@@ -46,119 +101,89 @@ def usual_frames(data: Dataset, words: Sequence[str]) -> dict[str, float]:
     }
 
 
-def choose_limit(should_read: Sequence[float], should_withhold: Sequence[float]) -> float:
-    """The middle of the lowest range of limits that make the fewest mistakes.
-
-    A model that is mostly wrong makes the fewest by showing nothing.
-    """
-    good, bad = np.sort(should_read), np.sort(should_withhold)
-    edges = np.unique([*good, *bad])
-    limits = np.array([FLOOR, *(edges[1:] + edges[:-1]) / 2, *edges[-1:]])
-    withheld = len(good) - np.searchsorted(good, limits, "right")
-    return float(limits[np.argmin(withheld + np.searchsorted(bad, limits, "right"))])
-
-
-def fit_weights(
-    evidence: NDArray, right: NDArray, counts: NDArray, usual: Sequence[float]
-) -> list[float]:
-    """Logistic regression by Newton's method. With few words, it stays near the usual weights."""
-    x, weights = np.column_stack([evidence, np.ones(len(evidence))]), np.array(usual, float)
-    for _ in range(50):
-        chance = 1 / (1 + np.exp(-x @ weights))
-        slope = x.T @ (counts * (chance - right)) + _PRIOR_STRENGTH * (weights - usual)
-        curve = (x.T * counts * chance * (1 - chance)) @ x + _PRIOR_STRENGTH * np.eye(len(usual))
-        step = np.linalg.solve(curve, slope)
-        weights -= step / max(1, np.abs(step).max() * 2)
-    return weights.round(4).tolist()
-
-
-def _case(video: Utterance, scores: Scores, search: Search, frames: Mapping[str, float]) -> Case:
-    decoded = search.start(scores).result()
-    fit, errors = Fit(scores, decoded), WordErrors([video], [decoded.text])
-    if not decoded.words:
-        return Case(-2 * FLOOR, [], [], 1.0)
-    misfit = fit.misfit(decoded.words, decoded.words)
-    return Case(misfit, fit.evidence(decoded.words, frames), errors.are_right(), errors.rate)
-
-
-def _forced_misfit(scores: Scores, search: Search) -> float:
-    decoded = search.best_guess(scores)
-    return (
-        Fit(scores, decoded).misfit(decoded.words, decoded.words) if decoded.words else -2 * FLOOR
+def _lists(
+    words: Sequence[str], others: Sequence[Sequence[str]], rng: Rng
+) -> Iterator[tuple[str, list[Sequence[str]]]]:
+    """Lists that hold the words, that do not, and that have a word more, less or changed."""
+    unlike = [other for other in others if len(set(other) - set(words)) >= len(other) / 2]
+    unlike = [unlike[number] for number in rng.permutation(len(unlike))[:_LISTED]]
+    place, added = (
+        int(rng.integers(len(words))),
+        str(rng.choice([w for own in others for w in own])),
     )
+    yield "listed", [words, *unlike]
+    yield "not_listed", unlike
+    yield "listed_with_more", [[*words[:place], added, *words[place:]]]
+    if added != words[place]:
+        yield "listed_with_another", [[*words[:place], added, *words[place + 1 :]]]
+    yield "listed_with_less", [[*words[:place], *words[place + 1 :]]]
 
 
-def _unlike(
-    video: Utterance, videos: Sequence[Utterance], search: Search
-) -> Iterator[tuple[str, ...]]:
-    for words in dict.fromkeys(tuple(other.words) for other in videos):
-        is_unlike = len(set(words) - set(video.words)) >= _MISREAD * len(words)
-        if is_unlike and search.lexicon.keys() >= set(words):
-            yield words
+def _against_lists(
+    search: Search, scores: Scores, said: Said, others: Sequence[Said], rng: Rng
+) -> Iterator[Trial]:
+    sentences = list(dict.fromkeys(tuple(other.words) for other in others))
+    for kind, phrases in _lists(said.words, sentences, rng):
+        if phrases and all(p and search.lexicon.keys() >= set(p) for p in phrases):
+            words = [] if kind == "not_listed" else said.words
+            yield Trial.of(kind, search.limited_to(phrases), scores, words)
+
+
+def trials(
+    reader: TrainedReader, videos: Sequence[Said], rng: Rng, most_damaged: int = MOST_DAMAGED
+) -> Iterator[Trial]:
+    search = reader.search
+    for video in videos:
+        yield Trial.of(REAL, search, reader.scores(video.crops), video.words)
+    for video in (damaged := spread_over(videos, most_damaged)):
+        yield from _against_lists(search, reader.scores(video.crops), video, videos, rng)
+        for damage in damages_for(video):
+            crops, words, _ = damage(video, rng)
+            yield Trial.of(damage.__name__, search, reader.scores(crops), words)
+    # Another language may have far shorter sentences than the corpus, in a list or in a grammar.
+    excerpts = [excerpt(video, rng) for video in damaged if video.spans]
+    for short in excerpts:
+        for trial in _against_lists(search, reader.scores(short.crops), short, excerpts, rng):
+            yield trial._replace(kind=f"short_{trial.kind}", is_listed=rng.random() < 0.5)
+
+
+def validation_videos(data: Dataset) -> list[Utterance]:
+    return spread_over(data.transcribed("val"), _MOST_VIDEOS)
+
+
+def spread_over(items: Sequence[Item], most: int) -> list[Item]:
+    return list(items[:: (len(items) - 1) // most + 1])
+
+
+def fit_trials(
+    found: Iterable[Trial],
+    faults: Faults,
+    frames: Mapping[str, float],
+    false_words: float,
+    prior: Confidence | None,
+) -> Confidence:
+    """Its limit lets `false_words` through, as a share of what the real videos show."""
+    found = list(found)
+    counts = Counter(trial.kind for trial in found)
+    kinds = [(trial, example) for trial in found for example in trial.examples(frames)]
+    weighted = [e._replace(weight=_weight(trial, e.fault, counts)) for trial, e in kinds]
+    confidence = fit_confidence(weighted, faults, prior)
+    real = [example for trial, example in kinds if trial.kind == REAL]
+    chances = np.array([confidence.chance(example.features) for example in real])
+    is_false = np.array([example.fault is not None for example in real], bool)
+    return replace(confidence, limit=limit_for_shown(chances, is_false, false_words))
+
+
+def _weight(trial: Trial, fault: str | None, counts: Mapping[str, int]) -> float:
+    cost = _COSTS.get(fault, 1) if trial.said else _COST_OF_NOTHING_SAID
+    return cost * (1 if trial.kind == REAL else _DAMAGED * counts[REAL] / counts[trial.kind])
 
 
 def calibrate(
-    data: Dataset, score: Callable[[Grey], Scores], search: Search, frames: dict[str, float]
+    reader: TrainedReader, data: Dataset, frames: dict[str, float], false_words: float
 ) -> Calibration:
-    """Validation holds no foreign speech, so some is made: each video is played backwards, and
-    is read against sentences quite unlike its own."""
-    videos = data.transcribed("val")
-    videos = videos[:: len(videos) // _MOST_VIDEOS + 1]
-    cases, foreign = defaultdict[str, list[Case]](list), []
-    for video in videos:
-        crops = data.crops_of(video)
-        cases["clean"].append(_case(video, scores := score(crops), search, frames))
-        cases["compressed"].append(
-            _case(video, score(compressed(crops, _HEAVY_CRF)), search, frames)
-        )
-        foreign.append(_forced_misfit(score(np.ascontiguousarray(crops[::-1])), search))
-        if rivals := list(_unlike(video, videos, search))[:_MOST_RIVALS]:
-            foreign.append(_forced_misfit(scores, search.limited_to(rivals)))
-    read = [case for case in cases["clean"] if case.error_rate <= _MISREAD]
-    misread = [case.misfit for case in cases["clean"] if case.error_rate > _MISREAD]
-    # Each video gives one real case and two made-up ones, so the real one counts twice.
-    most_misfit = choose_limit(2 * [case.misfit for case in read], 2 * misread + foreign)
-    calibration = _USUAL._replace(most_misfit=most_misfit, usual_frames=frames)
-    if not read:
-        return calibration
-    weights = _confidence_weights(cases["clean"], cases["compressed"])
-    return _with_word_limits(calibration._replace(confidence_weights=weights), read)
-
-
-def for_strangers(calibration: Calibration) -> Calibration:
-    """A network is as sure of its mistakes on a new face as of its readings of a known one. So its
-    confidence is lowered, and a sentence that is at all blurred needs more than is then left."""
-    *weights, bias = calibration.confidence_weights
-    return calibration._replace(
-        usual_surprise=0.6, confidence_weights=[*weights, round(bias - 2, 4)]
-    )
-
-
-def _confidence_weights(clean: list[Case], blurred: list[Case]) -> list[float]:
-    words = [
-        (evidence, right, count)
-        for cases, count in ((clean, 1.0), (blurred, _COMPRESSED_WEIGHT))
-        for case in cases
-        for evidence, right in zip(case.evidence, case.right, strict=True)
-    ]
-    evidence, right, counts = map(np.array, zip(*words, strict=True))
-    return fit_weights(evidence, right, counts, _USUAL.confidence_weights)
-
-
-def _with_word_limits(calibration: Calibration, read: list[Case]) -> Calibration:
-    """The usual limits, widened as far as this model needs to show the words that it reads."""
-    right = [
-        e
-        for case in read
-        for e, is_right in zip(case.evidence, case.right, strict=True)
-        if is_right
-    ]
-    high = Evidence(*np.percentile(right, 97, axis=0).tolist())
-    presence = np.percentile([evidence.presence for evidence in right], 2)
-    blur = np.median([case.evidence[0].sentence_surprise for case in read])
-    return calibration._replace(
-        usual_surprise=round(float(2 * max(blur, 0.3)), 3),
-        most_surprise=round(max(calibration.most_surprise, 1.1 * high.surprise), 3),
-        most_unevenness=round(max(calibration.most_unevenness, 1.1 * high.unevenness), 3),
-        least_presence=round(min(calibration.least_presence, float(presence)), 3),
+    videos = [Said.of(video, data.crops_of(video)) for video in validation_videos(data)]
+    found, usual = trials(reader, videos, np.random.default_rng(0)), usual_calibration()
+    return Calibration(
+        fit_trials(found, FAULTS, frames, false_words, usual.seen), usual.heard, frames
     )

@@ -10,11 +10,10 @@ import torch
 from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.readings import Readings
 from lipscribe.files import write_text
-from lipscribe.language.search import FLOOR
 from lipscribe.phonetics.dictionary import format_lexicon, pronunciations
 from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.reading import model_folder
-from lipscribe.reading.framewise.calibration import Calibration
+from lipscribe.reading.framewise.calibration import usual_calibration
 from lipscribe.reading.framewise.folder import ModelInfo, write_info
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.reading.model_folder import WEIGHTS
@@ -51,6 +50,11 @@ def read_part(reader: TrainedReader, data: Dataset, part: Part) -> Readings:
     return Readings(videos, [reader.read_crops(data.crops_of(v), best_guess=True) for v in videos])
 
 
+def in_corpus_language(folder: Path, data: Dataset) -> TrainedReader:
+    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
+        return TrainedReader(folder, write_corpus_language(data, Path(scratch)))
+
+
 def package_reader(
     network: SentenceReader, data: Dataset, settings: Settings, folder: Path
 ) -> Readings:
@@ -80,14 +84,14 @@ def package_reader(
         shape=network.shape._asdict(),
         language_order=language.order,
         language_weight=language.weight,
-        calibration=Calibration(FLOOR),
+        calibration=usual_calibration(),
         synthetic=data.corpus.synthetic,
     )
     write_info(folder, info)
-    with TemporaryDirectory() as scratch, warnings.catch_warnings(action="ignore"):
-        reader = TrainedReader(folder, write_corpus_language(data, Path(scratch)))
+    reader = in_corpus_language(folder, data)
     frames = usual_frames(data, network.shape.words)
-    reader.info = info._replace(calibration=calibrate(data, reader.scores, reader.search, frames))
+    calibration = calibrate(reader, data, frames, settings.withholding.false_words)
+    reader.info = info._replace(calibration=calibration)
     write_info(folder, reader.info)
     readings = read_part(reader, data, "val")
     write_text(folder / model_folder.CARD, _card(data, start, language.path.name, readings))

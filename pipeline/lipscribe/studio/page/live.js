@@ -55,6 +55,7 @@ async function keep(written) {
 function drawLine(line) {
   const row = element("li");
   row.append(element("span", line.text, line.sure ? "" : "unsure"));
+  if (line.heard) row.append(element("span", " (heard, not seen)", "unsure"));
   if (line.has_video) row.append(button("Correct", () => correct(line), `Correct ${line.text}`));
   return row;
 }
