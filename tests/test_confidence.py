@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from lipscribe.reading.confidence import Confidence, Regression
 from lipscribe.reading.framewise.calibration import usual_calibration
+from lipscribe.reading.framewise.hearing import VoiceFeatures
 from lipscribe.reading.taught.features import MatchFeatures
 from lipscribe.reading.taught.folder import usual_confidence
 from lipscribe.recipes.confidence import Example, fit_confidence, limit_for, limit_for_shown
@@ -75,6 +76,6 @@ def test_any_evidence_gives_a_chance():
 def test_the_shipped_weights_were_fitted_on_todays_features():
     usual = usual_calibration()
     assert {fault: tuple(own.weights) for fault, own in usual.seen.free_of.items()} == seeing.FAULTS
-    for fault, told_by in hearing.faults_beside(usual.seen).items():
+    for fault, told_by in hearing.faults_beside(usual.seen, VoiceFeatures._fields).items():
         assert told_by in (usual.heard.free_of[fault], tuple(usual.heard.free_of[fault].weights))
     assert usual_confidence().features == set(MatchFeatures._fields)

@@ -50,13 +50,12 @@ class SentenceFeatures(NamedTuple):
 
 
 class HeardFeatures(NamedTuple):
-    """By how many nats a frame each stream alone prefers something else to the word, and to its
-    sentence. A stream that is in doubt has no such regret."""
+    """A stream's regret is by how many nats a frame it alone prefers something else. A stream that
+    is in doubt has none."""
 
-    lips_regret: float
     sound_regret: float
-    sentence_lips_regret: float
     sentence_sound_regret: float
+    legibility: float
     # The lips' regret, as far as they are legible: a sign of a dubbed word.
     conflict: float
 
@@ -128,11 +127,9 @@ def _of_word(
 
 
 def _heard(fit: Fit, hearing: Hearing, word: Part, words: Sequence[Part]) -> HeardFeatures:
-    lips, sentence_lips = fit.regret(hearing.seen, [word]), fit.regret(hearing.seen, words)
     return HeardFeatures(
-        lips_regret=lips,
         sound_regret=fit.regret(hearing.heard, [word]),
-        sentence_lips_regret=sentence_lips,
         sentence_sound_regret=fit.regret(hearing.heard, words),
-        conflict=lips * hearing.legibility,
+        legibility=hearing.legibility,
+        conflict=fit.regret(hearing.seen, [word]) * hearing.legibility,
     )

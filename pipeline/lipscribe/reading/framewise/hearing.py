@@ -1,6 +1,5 @@
 """What is heard of an utterance, beside what is seen of it."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +13,15 @@ from lipscribe.reading.framewise.synchrony import (
     OFFSETS,
     agreement,
     certainty,
+    correlation,
     posteriors,
 )
 from lipscribe.video.spectrogram import Spectrogram
 
 # In nats of agreement: what an offset must gain over none.
-_OFFSET_COST = 1.0
+_OFFSET_COST = 2.0
+# In frames: a phoneme's length, within which two offsets agree much alike.
+_SAME_OFFSET = 2
 # The weights of lips that read well, and of the sound beside them. Their errors are not quite
 # independent, so each counts for less than it would alone.
 _LIPS, _SOUND = 0.8, 0.65
@@ -28,19 +30,17 @@ _LIPS, _SOUND = 0.8, 0.65
 class VoiceFeatures(NamedTuple):
     """What tells whether a voice comes from the face in view."""
 
-    # The frames' agreement: its mean over those that tell, and its sum, on a logarithmic scale.
+    # The frames' agreement: its mean over those that tell, and how much less it is at other
+    # offsets, which is what chance gives.
     agreement: float
-    evidence: float
-    # How much less the two agree at other offsets, which is what chance gives.
     lead: float
     is_offset: float
-    # The correlation of speech against silence in the two.
-    timing: float
-    legibility: float
-    lips_certainty: float
-    sound_certainty: float
+    # Of the two streams' visemes over time. It needs no lips that are sure, or free of bias.
+    correlation: float
     # The share of what is heard as speech that has no face to be checked against.
     unseen: float
+    # A voice that is clear would agree more, if it were theirs.
+    sound_certainty: float
 
 
 def is_unseen(seen: Scores) -> NDArray[np.bool_]:
@@ -86,20 +86,15 @@ class Hearing(NamedTuple):
         speech = 1 - lips[:, 0] * sound[:, 0]
         telling = (np.minimum(certainty(lips), certainty(sound)) * speech).sum() + 1
         totals, unseen = self.agreement.sum(0), is_unseen(self.seen)
-        elsewhere = totals[abs(OFFSETS - OFFSETS[self.offset]) > 2]
-        silences = np.stack([lips[:, 0], sound[:, 0]]) * ~unseen
-        silences = (silences - silences.sum(1, keepdims=True) / max(1, (~unseen).sum())) * ~unseen
-        spread = np.sqrt((silences**2).sum(1) + 0.1).prod()
+        elsewhere = totals[abs(OFFSETS - OFFSETS[self.offset]) > _SAME_OFFSET]
+        heard_speech = 1 - sound[:, 0] + 1e-3
         return VoiceFeatures(
             agreement=float(totals[self.offset] / telling),
-            evidence=math.asinh(totals[self.offset] / 4),
             lead=float((totals[self.offset] - elsewhere.max()) / telling),
-            is_offset=float(abs(OFFSETS[self.offset]) > 1),
-            timing=float(silences[0] @ silences[1] / spread),
-            legibility=self.legibility,
-            lips_certainty=float(np.average(certainty(lips), weights=speech * ~unseen + 1e-6)),
+            is_offset=float(abs(OFFSETS[self.offset]) >= _SAME_OFFSET),
+            correlation=correlation(lips, sound, heard_speech * ~unseen + 1e-6),
+            unseen=float(np.average(unseen, weights=heard_speech)),
             sound_certainty=float(np.average(certainty(sound), weights=speech + 1e-6)),
-            unseen=float(np.average(unseen, weights=1 - sound[:, 0] + 1e-6)),
         )
 
 

@@ -32,12 +32,11 @@ class Candidate(NamedTuple):
     sentences: list[Sentence]
 
     @property
-    def worth(self) -> tuple[float, float]:
-        """How many more words are expected to be right than wrong: of those shown; and, to choose
-        a best guess where none is, how many of all are expected to be right."""
+    def worth(self) -> tuple[int, float]:
+        """How many words it shows; or else, for a best guess, how many are likely right."""
         verdicts = [verdict for sentence in self.sentences for verdict in sentence]
-        shown = sum(2 * verdict.confidence - 1 for verdict in verdicts if verdict.readable)
-        return shown, sum(verdict.confidence for verdict in verdicts)
+        shown = sum(verdict.readable for verdict in verdicts)
+        return shown, 0 if shown else sum(verdict.confidence for verdict in verdicts)
 
 
 class SentenceRecogniser:
@@ -97,7 +96,7 @@ class SentenceRecogniser:
             return lips
         hearing = self._hear(seen, first, legibility(*lips))
         fit = Fit(scores := hearing.fused(), self._search.start(scores).result(), hearing)
-        # The voice may be someone else's.
+        # The voice may be someone else's. If both show as many words, the sound's are surer.
         return max(Candidate(fit, self._judge(fit)), lips, key=lambda candidate: candidate.worth)
 
     def _segments(self, fit: Fit, sentences: list[Sentence], first: int) -> list[Segment]:

@@ -14,6 +14,8 @@ _IN_GROUP = np.eye(len(_GROUPS))[[_GROUPS.index(viseme(unit)) for unit in UNITS]
 # How common each viseme is taken to be, silence first; and the share of frames that match by luck.
 _USUAL = np.array([0.25, *[0.75 / (len(_GROUPS) - 1)] * (len(_GROUPS) - 1)])
 _LUCK = 0.1
+# Below about a quarter of an even share, one posterior is as good as another.
+_LEAST_POSTERIOR = 0.02
 
 
 def posteriors(scores: NDArray) -> NDArray:
@@ -38,3 +40,12 @@ def agreement(seen: NDArray, heard: NDArray) -> NDArray:
     odds = np.einsum("fv,ovf->of", lips / _USUAL, ear)
     weight = np.minimum(certainty(seen), sliding_window_view(certainty(heard), len(seen)))
     return np.log(_LUCK + (1 - _LUCK) * odds) * weight * (1 - lips[:, 0] * ear[:, 0])
+
+
+def correlation(seen: NDArray, heard: NDArray, weights: NDArray) -> float:
+    """Of the visemes' log posteriors over the weighted frames, each less its mean."""
+    lips, sound = (np.log(stream @ _IN_GROUP + _LEAST_POSTERIOR) for stream in (seen, heard))
+    lips, sound = (
+        (own - np.average(own, 0, weights)) * np.sqrt(weights)[:, None] for own in (lips, sound)
+    )
+    return float((lips * sound).sum() / np.sqrt((lips**2).sum() * (sound**2).sum() + 1e-3))

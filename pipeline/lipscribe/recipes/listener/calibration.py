@@ -8,13 +8,14 @@ import numpy as np
 from msgspec.structs import replace
 
 from lipscribe.data.dataset import Dataset
+from lipscribe.data.utterances import Utterance
 from lipscribe.language.search import Scores
 from lipscribe.phonetics.phonemes import UNITS
-from lipscribe.reading.confidence import Confidence
+from lipscribe.reading.confidence import Confidence, Regression
 from lipscribe.reading.framewise.calibration import usual_calibration
 from lipscribe.reading.framewise.features import HeardFeatures
 from lipscribe.reading.framewise.folder import write_info
-from lipscribe.reading.framewise.hearing import Ear, VoiceFeatures, unseen_as_silence
+from lipscribe.reading.framewise.hearing import Ear, unseen_as_silence
 from lipscribe.reading.framewise.judge import Judge, legibility
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.reading.framewise.synchrony import OFFSETS
@@ -23,6 +24,7 @@ from lipscribe.recipes.listener.noise import Noise, samples_of, spoken, under
 from lipscribe.recipes.listener.training import sounds_of
 from lipscribe.recipes.listener.voices import Wave, in_another_voice, through_another_microphone
 from lipscribe.recipes.reader.calibration import (
+    FAULTS,
     MOST_DAMAGED,
     REAL,
     Trial,
@@ -35,14 +37,18 @@ from lipscribe.recipes.reader.packaging import in_corpus_language
 from lipscribe.video.picture import FRAME_RATE
 from lipscribe.video.spectrogram import FRAME_SAMPLES, Spectrogram
 
-_OF_DUBBING = (*VoiceFeatures._fields, "sentence_nll", "sentence_lips_regret")
-_OF_MISTAKES = ("margin", "blurred_margin", "nll", *HeardFeatures._fields, "legibility")
+_OF_MISTAKES = ("margin", "blurred_margin", "nll", *HeardFeatures._fields)
 
 
-def faults_beside(seen: Confidence) -> Faults:
-    """First comes someone else's voice. Foreign speech and missing words show in the fused scores
-    as they do in the lips'."""
-    return {"dubbed": _OF_DUBBING} | seen.free_of | {"mistaken": _OF_MISTAKES}
+def faults_beside(seen: Confidence, dubbed: Regression | Sequence[str]) -> Faults:
+    """First comes someone else's voice. Foreign speech shows in the fused scores as it does in the
+    lips'."""
+    return {
+        "dubbed": dubbed,
+        "foreign": seen.free_of["foreign"],
+        "filled_in": FAULTS["filled_in"],
+        "mistaken": _OF_MISTAKES,
+    }
 
 
 class Voiced(NamedTuple):
@@ -63,31 +69,37 @@ class Pairing(NamedTuple):
     is_dubbed: bool = False
 
 
-def _face_gone(seen: Scores, said: Said, rng: Rng) -> Scores:
+def voiced(data: Dataset, videos: Iterable[Utterance]) -> list[Voiced]:
+    """Those of the videos that have sound, and times for their words."""
+    sounds, numbers = sounds_of(data), {name: n for n, name in enumerate(data.tables.ids)}
+    return [
+        Voiced(Said.of(v, data.crops_of(v)), samples_of(data, sounds, numbers[v.id]).astype("f4"))
+        for v in videos
+        if v.id in sounds.videos and v.word_times
+    ]
+
+
+def face_gone(seen: Scores, said: Said, rng: Rng) -> Scores:
     gone, first = np.array(seen), rng.integers(said.spans[0][1], said.spans[-1][1] + 1)
     gone[first : first + rng.integers(FRAME_RATE // 3, 2 * FRAME_RATE)] = -np.log(len(UNITS))
     return gone
 
 
-def _pairings(
+def in_noise(samples: Wave, noise: Noise, snr: float, rng: Rng) -> Wave:
+    return samples + under(noise.any_kind(len(samples), rng), spoken(samples).std(), snr)
+
+
+def _damaged(
     reader: TrainedReader, video: Voiced, other: Voiced, noise: Noise, rng: Rng
 ) -> Iterator[Pairing]:
-    """`other` says another sentence."""
-
-    def noisy(samples: Wave, snr: float) -> Wave:
-        return samples + under(noise.any_kind(len(samples), rng), spoken(samples).std(), snr)
-
     said, own, words = video.said, video.samples, video.said.words
     seen, strange = reader.scores(said.crops), reader.scores(another_face(said, rng).crops)
-    gone = _face_gone(seen, said, rng)
-    yield Pairing(REAL, seen, own, words)
-    yield Pairing("noisy", seen, noisy(own, rng.uniform(-3, 5)), words)
-    yield Pairing("very_noisy", seen, noisy(own, rng.uniform(-10, -3)), words)
+    yield Pairing("noisy", seen, in_noise(own, noise, rng.uniform(-3, 5), rng), words)
+    yield Pairing("very_noisy", seen, in_noise(own, noise, rng.uniform(-10, -3), rng), words)
     yield Pairing("late", seen, np.roll(own, rng.choice(OFFSETS) * FRAME_SAMPLES), words)
-    yield Pairing("another_face", strange, own, words)
     another_voice = through_another_microphone(in_another_voice(own, rng), rng)
     yield Pairing("stranger", strange, another_voice, words)
-    yield Pairing("face_gone", gone, own, words)
+    yield Pairing("face_gone", face_gone(seen, said, rng), own, words)
     yield Pairing("covered", reader.scores(word_covered(said, rng).crops), own, words)
 
     place, frames = said.any_word(rng)
@@ -97,34 +109,15 @@ def _pairings(
     dubbed[word] = np.resize(other.samples[theirs], len(dubbed[word]))
     yield Pairing("word_dubbed", seen, dubbed, words)
 
-    # The hardest dubbing starts when the lips do.
-    dubbed = np.roll(other.samples, (said.spans[0][0] - other.said.spans[0][0]) * FRAME_SAMPLES)
-    for name, lips in (("dubbed", seen), ("dubbed_stranger", strange), ("dubbed_unseen", gone)):
-        yield Pairing(name, lips, dubbed, words, is_dubbed=True)
-    in_noise = noisy(dubbed, rng.uniform(0, 10))
-    yield Pairing("dubbed_in_noise", strange, in_noise, words, is_dubbed=True)
-
-    # A word or two say little of whose voice it is.
-    end = min(place + int(rng.integers(1, 3)), len(words))
-    first_frame, end_frame = max(0, said.spans[place][0] - 2), said.spans[end - 1][1] + 2
-    lips, heard = seen[first_frame:end_frame], slice(first_frame * FRAME_SAMPLES, None)
-    yield Pairing("short", lips, own[heard], words[place:end])
-    yield Pairing("dubbed_short", lips, dubbed[heard], words[place:end], is_dubbed=True)
-
 
 def pairings(
-    reader: TrainedReader, data: Dataset, rng: Rng, most: int = MOST_DAMAGED
+    reader: TrainedReader, data: Dataset, rng: Rng, most_damaged: int = MOST_DAMAGED
 ) -> Iterator[Pairing]:
-    sounds, numbers = sounds_of(data), {name: n for n, name in enumerate(data.tables.ids)}
-    videos = [
-        Voiced(Said.of(v, data.crops_of(v)), samples_of(data, sounds, numbers[v.id]).astype("f4"))
-        for v in validation_videos(data)
-        if v.id in sounds.videos and v.word_times
-    ]
-    noise = Noise(data, sounds, "val")
-    for video in spread_over(videos, most):
-        if others := [other for other in videos if other.said.words != video.said.words]:
-            yield from _pairings(reader, video, others[rng.integers(len(others))], noise, rng)
+    videos, noise = voiced(data, validation_videos(data)), Noise(data, sounds_of(data), "val")
+    for said, samples in videos:
+        yield Pairing(REAL, reader.scores(said.crops), samples, said.words)
+    for video in spread_over(videos, most_damaged):
+        yield from _damaged(reader, video, videos[rng.integers(len(videos))], noise, rng)
 
 
 def trials(reader: TrainedReader, found: Iterable[Pairing]) -> Iterator[Trial]:
@@ -138,11 +131,13 @@ def trials(reader: TrainedReader, found: Iterable[Pairing]) -> Iterator[Trial]:
 
 
 def calibrate_hearing(folder: Path, data: Dataset, false_words: float) -> None:
-    """For a model folder whose lips are calibrated already."""
+    """For a model folder whose lips are calibrated already. Only real strangers can teach whose
+    voice it is, and a corpus may have none, so that regression is the usual one."""
     reader = in_corpus_language(folder, data)
     if reader.can_listen:
         own = reader.info.calibration
         found = trials(reader, pairings(reader, data, np.random.default_rng(0)))
-        faults, usual = faults_beside(own.seen), usual_calibration().heard
+        usual = usual_calibration().heard
+        faults = faults_beside(own.seen, usual.free_of["dubbed"])
         heard = fit_trials(found, faults, own.usual_frames, false_words, usual)
         write_info(folder, reader.info._replace(calibration=replace(own, heard=heard)))

@@ -39,7 +39,7 @@ Item = TypeVar("Item")
 # Damage is rarer in use than here, so each kind counts for this share of the real videos. A word
 # where nothing like it was said is worse than a look-alike, so those faults count for more.
 _DAMAGED = 0.3
-_COSTS: dict[str | None, float] = {"foreign": 2, "filled_in": 5, "dubbed": 2}
+_COSTS: dict[str | None, float] = {"foreign": 2, "filled_in": 5}
 _COST_OF_NOTHING_SAID = 8
 
 
@@ -152,7 +152,7 @@ def validation_videos(data: Dataset) -> list[Utterance]:
 
 
 def spread_over(items: Sequence[Item], most: int) -> list[Item]:
-    return list(items[:: (len(items) - 1) // most + 1])
+    return list(items[:: (len(items) - 1) // most + 1] if items else [])
 
 
 def fit_trials(
@@ -175,7 +175,13 @@ def fit_trials(
 
 
 def _weight(trial: Trial, fault: str | None, counts: Mapping[str, int]) -> float:
-    cost = _COSTS.get(fault, 1) if trial.said else _COST_OF_NOTHING_SAID
+    cost = (
+        _COST_OF_NOTHING_SAID
+        if not trial.said
+        else 1
+        if trial.fit.hearing
+        else _COSTS.get(fault, 1)
+    )
     return cost * (1 if trial.kind == REAL else _DAMAGED * counts[REAL] / counts[trial.kind])
 
 
