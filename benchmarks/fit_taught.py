@@ -23,14 +23,21 @@ from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.decode import pictures
 
 # The limit shows this share of untaught phrases, over all the sizes of list.
-FALSE_RATE = 0.025
+FALSE_RATE = 0.01
 # Most of what is made here is wrong, and most of what people say is right. So each right reading
 # counts this many times, and each wrong one by its kind.
 _RIGHT, _WRONG, _OTHER_DAMAGE = (
     6,
     {"untaught": 3, "opening and closing": 5, "taught": 1},
-    0.5,
+    1.5,
 )
+# A phrase with a syllable more or less is a fault of its own, so that no likeness of the rest can
+# make up for it.
+FAULTS = {
+    "mistaken": MatchFeatures._fields,
+    "altered": ("likeness", "worst_added", "worst_missing", "longer", "shorter", "is_joined"),
+}
+_ALTERED = ("a syllable before it", "a syllable inside it", "a syllable after it", "half of it")
 # How many lists are drawn of each size, and how many takes their phrases have, in turn.
 LISTS, TAKES = {1: 36, 3: 18, 5: 12, 10: 12, 18: 6}, (3, 3, 1, 3, 3, 5)
 # Utterances tried on each list: taught, untaught, and made from taught ones.
@@ -130,11 +137,15 @@ def fitted(examples):
     rows = [
         Example(features, None, _RIGHT)
         if is_right
-        else Example(features, "mistaken", _WRONG.get(example.kind, _OTHER_DAMAGE))
+        else Example(
+            features,
+            "altered" if example.kind in _ALTERED else "mistaken",
+            _WRONG.get(example.kind, _OTHER_DAMAGE),
+        )
         for example in examples
         for features, is_right in example.as_one + example.as_several
     ]
-    confidence = fit_confidence(rows, {"mistaken": MatchFeatures._fields})
+    confidence = fit_confidence(rows, FAULTS)
     false = [
         max(chance_of(found, confidence) for found in (example.as_one, example.as_several))
         for example in examples

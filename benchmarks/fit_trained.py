@@ -40,13 +40,15 @@ def strangers_to(data, others):
 
 
 def own_and_dubbed(kind, reader, videos, voices, noise, rng):
-    """Each video with its own sound, and with another sentence's, which starts when the lips do."""
+    """Each video with its own sound, with none, and with another sentence that starts in time."""
     for said, own in videos:
         unlike = [v for v in voices if len(set(v.said.words) - set(said.words)) > 2]
         other, seen = unlike[rng.integers(len(unlike))], reader.scores(said.crops)
         dubbed = np.roll(other.samples, (said.spans[0][0] - other.said.spans[0][0]) * FRAME_SAMPLES)
         gone, (place, frames) = hearing.face_gone(seen, said, rng), said.any_word(rng)
         first, end = frames.start, said.spans[min(place + 1, len(said.spans) - 1)][1]
+        nobody = hearing.in_noise(own, noise, rng.uniform(-10, 10), rng) - own
+        yield Pairing(f"no_voice_{kind}", seen, nobody * (rng.random() < 0.7), said.words, True)
         for name, sound in ((kind, own), (f"dubbed_{kind}", dubbed)):
             is_dubbed, noisy = (
                 sound is dubbed,

@@ -12,8 +12,9 @@ from lipscribe import Project
 from lipscribe.data.dataset import Dataset
 from lipscribe.evaluation.readings import Readings
 from lipscribe.params import load_settings
+from lipscribe.reading.framewise.folder import read_info
 from lipscribe.reading.framewise.reader import TrainedReader
-from lipscribe.recipes.reader.calibration import for_strangers
+from lipscribe.reading.model_folder import BASE
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.training import train
 
@@ -38,7 +39,7 @@ if __name__ == "__main__":
             data = without(everyone, speakers)
             package_reader(train(data, settings).network, data, settings, folder)
         reader, like_base = TrainedReader(folder), TrainedReader(folder)
-        like_base.info = reader.info._replace(calibration=for_strangers(reader.info.calibration))
+        like_base.info = reader.info._replace(calibration=read_info(BASE).calibration)
         for video in everyone.tables.utterances:
             if video.speaker in speakers and video.words[:2] != ["bin", "blue"]:
                 videos.append(video)

@@ -6,6 +6,7 @@ import shutil
 import subprocess
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import onnx
 import torch
@@ -21,13 +22,19 @@ from lipscribe.provenance import write_trained_on
 from lipscribe.reading import model_folder
 from lipscribe.reading.framewise.folder import read_info, write_info
 from lipscribe.reading.model_folder import BASE, WEIGHTS
-from lipscribe.recipes.reader.calibration import for_strangers
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.training import train
 from lipscribe.training.weights import to_onnx
 
-SETTINGS = {"reader.start_from": None, "reader.steps": 2200}
+SETTINGS = {
+    "reader.start_from": None,
+    "reader.members": 3,
+    "reader.steps": 2200,
+    "reader.compressed": 0.2,
+}
+# Its confidence must hold on new faces, so it is that of a twin which has never seen these.
+STRANGERS = ("s4",)
 CARD = """# base
 
 The model that comes with lipscribe: `lipscribe transcribe VIDEO --model base`.
@@ -75,7 +82,19 @@ def with_weights_in(file, graph):
     return model.SerializeToString()
 
 
-def write_base(network, data, settings, folder):
+def calibration_of_a_twin(data, settings):
+    def are_strangers(names, wanted):
+        return [name for name in names if (name.partition("/")[0] in STRANGERS) == wanted]
+
+    train_on, val = data.split.train, data.split.val
+    val = sorted(val + are_strangers(train_on, True))
+    data = replace(data, split=data.split._replace(train=are_strangers(train_on, False), val=val))
+    with TemporaryDirectory() as folder:
+        package_reader(train(data, settings).network, data, settings, Path(folder))
+        return read_info(Path(folder)).calibration
+
+
+def write_base(network, calibration, data, settings, folder):
     """A model folder that holds its weights once, in half precision, and no detector."""
     package_reader(network.half().float(), data, settings, folder)
     info, scorer = read_info(folder), ReaderScorer(network, data, settings.reader.prior_weight)
@@ -98,7 +117,7 @@ def write_base(network, data, settings, folder):
     write_text(
         folder / model_folder.CARD, CARD.format(videos=len(data.split.train), speakers=speakers)
     )
-    write_info(folder, info._replace(calibration=for_strangers(info.calibration)))
+    write_info(folder, info._replace(calibration=calibration))
 
 
 if __name__ == "__main__":
@@ -113,5 +132,7 @@ if __name__ == "__main__":
     # Its figures come from strangers, so the test videos can train.
     everything = data.split._replace(train=sorted(data.split.train + data.split.test), test=[])
     data = replace(data, split=everything)
+    calibration = calibration_of_a_twin(data, settings)
     with atomic(BASE) as folder:
-        write_base(train(data, settings, as_stage=True).network, data, settings, folder)
+        network = train(data, settings, as_stage=True).network
+        write_base(network, calibration, data, settings, folder)

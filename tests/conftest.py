@@ -47,6 +47,8 @@ def trained(tmp_path_factory, worker_id):
                 folder, reader__steps=300, reader__channels=8, reader__hidden=64, reader__members=1
             )
             configure(folder, listener__steps=150, listener__hidden=48, listener__members=1)
+            # So small a reader mistakes many look-alikes, and would show little at the usual rate.
+            configure(folder, withholding__false_words=0.2)
             run(folder, "dvc", "repro")
     assert (folder / "reports/metrics.json").exists()
     return folder

@@ -61,7 +61,7 @@ def test_the_stated_share_of_what_is_shown_is_false(rate, seed):
     chance = rng.uniform(0.5, 1, 4000)
     is_false = rng.random(len(chance)) > chance
     shown = chance > limit_for_shown(chance, is_false, rate)
-    assert is_false[shown].sum() == pytest.approx(rate * shown.sum(), abs=2.5)
+    assert is_false[shown].mean() == pytest.approx(rate, abs=0.005)
 
 
 def test_what_is_more_likely_false_than_right_is_never_shown():

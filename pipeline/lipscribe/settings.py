@@ -128,7 +128,7 @@ class LanguageSettings(Section):
 
 class WithholdingSettings(Section):
     # The share of the words shown for validation videos that may be false.
-    false_words: Annotated[float, Field(ge=0, le=1)] = 0.04
+    false_words: Annotated[float, Field(ge=0, le=1)] = 0.035
 
 
 class Settings(Section):

@@ -19,6 +19,8 @@ from lipscribe.reading.taught.warping import Templates, Warping
 _NEAREST_TAKES, _JOINING = 3, 1.0
 # Speech that is this many times as long as the longest take cannot be one phrase.
 _LONGER_THAN_ANY = 1.5
+# On GRID's words and MIRACL-VC1, nine whole takes in ten fit better than any start by this cost.
+_NEARLY = 0.03
 
 
 class Phrase(NamedTuple):
@@ -91,9 +93,11 @@ class Phrases:
 
     def _is_an_opening(self, warping: Warping, is_whole: bool) -> bool:
         """Whether the start of a take fits better than any whole one, and is nearer to what takes
-        cost as their own phrases than as others."""
+        cost as their own phrases than as others. What reads as whole, and nearly as well as a
+        start, may be a mouth that has only opened: its next movement will tell."""
         halfway = (self.review.usual + np.median(self.review.nearest)) / 2
-        return warping.opening_cost(before_a_pause=is_whole) <= min(warping.costs().min(), halfway)
+        cost, whole = warping.opening_cost(), warping.costs().min()
+        return cost <= whole + _NEARLY if is_whole else cost <= min(whole, halfway)
 
     def _is_sure(self, matches: Sequence[Match]) -> bool:
         return self.confidence.shows(math.prod(match.confidence for match in matches))

@@ -76,11 +76,10 @@ class Warping:
         totals = np.minimum.reduceat(self._totals[-1] + self._leaving, self._takes.firsts)
         return totals / (self._said.activity.sum() + 1)
 
-    def opening_cost(self, before_a_pause: bool = False) -> float:
+    def opening_cost(self) -> float:
         """The same for the best beginning of any take."""
         takes = self._takes
         may_stop = (takes.to_come >= _LEAST_TO_COME) & (takes.before >= _LEAST_TO_COME)
-        may_stop &= takes.activity < (0.5 if before_a_pause else np.inf)
         return float(
             self._totals[-1, may_stop].min(initial=np.inf) / (self._said.activity.sum() + 1)
         )

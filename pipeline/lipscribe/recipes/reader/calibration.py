@@ -73,7 +73,7 @@ class Trial(NamedTuple):
             if self.is_listed and len(found) < len(parts):
                 continue
             wrong = sum(word in faults for word in found)
-            is_foreign = (wrong or not is_complete) if self.is_listed else 2 * wrong >= len(found)
+            is_foreign = (wrong or not is_complete) if self.is_listed else 2 * wrong > len(found)
             for word, features in found.items():
                 fault = "foreign" if is_foreign else faults.get(word)
                 yield Example(features, "dubbed" if self.is_dubbed else fault)
