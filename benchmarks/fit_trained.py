@@ -23,6 +23,7 @@ from lipscribe.recipes.listener.training import sounds_of
 from lipscribe.recipes.reader import calibration as seeing
 from lipscribe.recipes.reader.damage import Said
 from lipscribe.recipes.reader.packaging import in_corpus_language
+from lipscribe.recipes.reader.trials import trials
 from lipscribe.settings import WithholdingSettings
 from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.spectrogram import FRAME_SAMPLES
@@ -68,7 +69,7 @@ if __name__ == "__main__":
     reader, rate = in_corpus_language(layout.READER, data), WithholdingSettings().false_words
     frames, validation = reader.info.calibration.usual_frames, seeing.validation_videos(data)
     videos = [Said.of(video, data.crops_of(video)) for video in validation]
-    found = seeing.trials(reader, videos, rng, most_damaged=len(videos))
+    found = trials(reader, videos, rng, most_damaged=len(videos))
     seen = seeing.fit_trials(found, seeing.FAULTS, frames, rate, None)
     reader.info = reader.info._replace(calibration=Calibration(seen, seen, frames))
 

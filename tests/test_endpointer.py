@@ -43,11 +43,12 @@ def answers(frames):
         ("xy.....zw....", [(11, "xyzw")]),
         # An opening that fails does not swallow what follows it, and a whole one is not lost.
         ("xyz....abc....", [(12, "xyz"), (12, "abc")]),
-        ("xy....a....bc....", [(9, "xy"), (15, "abc")]),
+        ("xy....a....bc....", [(15, "xy"), (15, "abc")]),
         # A phrase inside a longer one is not taken out of it.
         ("a....b....c....", [(13, "abc")]),
         # What goes on into something else was not that phrase.
         ("xy....q....", [(9, "xyq")]),
+        ("xy....a" + "." * 12, [(16, "xya")]),
     ],
 )
 def test_utterances_end_as_their_readings_allow(frames, expected):

@@ -82,6 +82,12 @@ def test_untaught_speech_that_runs_into_a_phrase_is_not_two_phrases(real_data, t
     assert [str(reader.transcribe(video)) for video in case.glob("*.mp4")] == ["[unreadable]"] * 2
 
 
+def test_a_mouth_that_opens_waits_and_closes_says_nothing(real_data, tmp_path):
+    case = real_data / "cases/found/mouth-opening"
+    reader = Reader.load(teach(case / "takes", tmp_path / "model").model)
+    assert [reader.transcribe(video).text for video in case.glob("*.mp4")] == [""] * 2
+
+
 def test_only_what_changed_is_worked_on_and_no_picture_is_kept(takes, miracl, tmp_path):
     model = teach(takes, tmp_path / "model").model
     (model / "notes.txt").write_text("mine")

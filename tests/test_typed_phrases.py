@@ -79,3 +79,8 @@ def test_teach_evaluate_and_the_studio_agree(miracl, tmp_path):
     shutil.copyfile(miracl("stop navigation", 4), tmp_path / "recordings/cue.mp4")
     (tmp_path / "recordings/cue.srt").write_text("1\n00:00:00,000 --> 00:00:02,000\nANN: Volume +")
     assert lipscribe.teach(tmp_path / "recordings", lesson.model).phrases["Volume +"] == 4
+    (tmp_path / "recordings/cue.srt").write_text(
+        "1\n00:00:00,000 --> 00:00:02,000\n\U0001f44e\n\n2\n00:00:02,000 --> 00:00:03,000\n\u266a"
+    )
+    phrases = lipscribe.teach(tmp_path / "recordings", lesson.model).phrases
+    assert phrases["\U0001f44e"] == 1 and "\u266a" not in phrases

@@ -67,10 +67,12 @@ def with_text(found: Recording, text: str) -> Recording:
     return replace(found, words=words, phrase=" ".join(words), text=text)
 
 
-def cue_recordings(whole: Recording, cues: Sequence[Cue]) -> list[Recording]:
+def cue_recordings(
+    whole: Recording, cues: Sequence[Cue], as_typed: bool = False
+) -> list[Recording]:
     """One for each cue with speech in it. Neighbours share a passage, which a split keeps whole."""
     spoken = [with_text(replace(whole, cue=cue[:2]), cue.text) for cue in cues]
-    spoken = [found for found in spoken if found.words]
+    spoken = [found for found in spoken if found.words or (as_typed and found.typed)]
     size = min(_MOST_CUES_IN_A_PASSAGE, max(4, len(spoken) // _PASSAGES_IN_A_VIDEO))
     return [
         replace(found, id=f"{whole.id}@{number + 1:05}", passage=f"{whole.id}@{number // size}")
@@ -93,7 +95,7 @@ def labelled(
     if kind in _SUBTITLES or (
         has_subtitles and seconds_of(root / found.video) > MAX_TRAINING_SECONDS
     ):
-        recordings = cue_recordings(found, read_cues(label := _subtitles(beside)))
+        recordings = cue_recordings(found, read_cues(label := _subtitles(beside)), as_typed)
     elif kind == ".textgrid":
         recordings = _from_textgrid(found, labels.read_textgrid(label))
     else:

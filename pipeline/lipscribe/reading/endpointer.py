@@ -4,6 +4,7 @@ Speech begins an utterance, and it is read at each pause. The reading says how m
 may last before the utterance is over.
 """
 
+from collections import deque
 from collections.abc import Sequence
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -47,8 +48,8 @@ class Endpointer(Generic[Frame]):
         # For how many frames the lips have rested, or None if no utterance is under way.
         self._rest: int | None = None
         self._patience = 0
-        # The frame at which speech last went on after a pause.
-        self._resumed = 0
+        # The last frames at which speech went on after a pause: an utterance may have one itself.
+        self._resumed: deque[int] = deque(maxlen=2)
 
     @property
     def is_busy(self) -> bool:
@@ -59,7 +60,7 @@ class Endpointer(Generic[Frame]):
         self.first = number + 1 - len(self.frames)
         if is_speech:
             if self._rest is not None and self._rest >= self._pause:
-                self._resumed = number
+                self._resumed.append(number)
             self._rest = 0
         elif self._rest is None:
             self._keep_from(len(self.frames) - self._pause)
@@ -83,22 +84,27 @@ class Endpointer(Generic[Frame]):
         return found
 
     def _read(self, may_wait: bool) -> list[Segment]:
-        def is_promising(reading: Reading) -> bool:
-            return reading.is_sure or (may_wait and reading.is_an_opening)
-
         earlier, reading = list[Segment](), self._recogniser.read(self.frames, self.first)
-        pause = self._resumed - self._pause - self.first
-        if pause > 0 and not is_promising(reading):
-            # What came after the pause may be an utterance of its own, and not this one's end.
-            later = self._recogniser.read(self.frames[pause:], self.first + pause)
-            if is_promising(later):
-                earlier, reading = self._give_up(pause, rest=self._pause), later
-        if may_wait and reading.patience > self._pause:
-            self._patience = reading.patience
+        patience = reading.patience
+        is_promising = reading.is_sure or (may_wait and reading.is_an_opening)
+        # What came after a pause may be an utterance of its own, and not this one's end.
+        for start in () if is_promising else self._starts_after_pauses():
+            later = self._recogniser.read(self.frames[start:], self.first + start)
+            if later.is_sure:
+                earlier, reading = self._give_up(start, rest=self._pause), later
+                patience = later.patience
+                break
+            patience = max(patience, later.patience)
+        if may_wait and patience > self._pause:
+            self._patience = patience
             return earlier
         self._keep_from(len(self.frames) - self._pause)
         self._rest = None
         return earlier + reading.segments
+
+    def _starts_after_pauses(self) -> list[int]:
+        starts = (number - self._pause - self.first for number in self._resumed)
+        return [start for start in starts if start > 0]
 
     def _give_up(self, count: int, rest: int = 0) -> list[Segment]:
         """Read the first frames by themselves, with so many of the rest that follows them."""

@@ -23,17 +23,10 @@ from lipscribe.recipes.confidence import Faults
 from lipscribe.recipes.listener.noise import Noise, samples_of, spoken, under
 from lipscribe.recipes.listener.training import sounds_of
 from lipscribe.recipes.listener.voices import Wave, in_another_voice, through_another_microphone
-from lipscribe.recipes.reader.calibration import (
-    FAULTS,
-    MOST_DAMAGED,
-    REAL,
-    Trial,
-    fit_trials,
-    spread_over,
-    validation_videos,
-)
+from lipscribe.recipes.reader.calibration import FAULTS, fit_trials, validation_videos
 from lipscribe.recipes.reader.damage import Rng, Said, another_face, word_covered
 from lipscribe.recipes.reader.packaging import in_corpus_language
+from lipscribe.recipes.reader.trials import MOST_DAMAGED, REAL, Trial, spread_over
 from lipscribe.video.picture import FRAME_RATE
 from lipscribe.video.spectrogram import FRAME_SAMPLES, Spectrogram
 

@@ -1,0 +1,117 @@
+"""Readings of real and of damaged videos, with what is false in each."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple, TypeVar
+
+import jiwer
+
+from lipscribe.language.search import Part, Scores, Search
+from lipscribe.reading.framewise.features import sentence_features
+from lipscribe.reading.framewise.fit import Fit
+from lipscribe.reading.framewise.hearing import Hearing
+from lipscribe.reading.framewise.judge import sentences_of
+from lipscribe.reading.framewise.reader import TrainedReader
+from lipscribe.recipes.confidence import Example
+from lipscribe.recipes.reader.damage import Rng, Said, damages_for, excerpt
+
+REAL = "real"
+# Each damaged video is read some twenty times, so only a few are.
+MOST_DAMAGED = 24
+_LISTED = 20
+Item = TypeVar("Item")
+
+
+class Trial(NamedTuple):
+    """One reading, and what was truly said."""
+
+    kind: str
+    fit: Fit
+    said: Sequence[str]
+    is_listed: bool
+    # Whether the sound is someone else's.
+    is_dubbed: bool = False
+
+    @classmethod
+    def of(
+        cls,
+        kind: str,
+        search: Search,
+        scores: Scores,
+        said: Sequence[str],
+        hearing: Hearing | None = None,
+    ) -> "Trial":
+        fit = Fit(scores, search.start(scores).result(), hearing)
+        return cls(kind, fit, said, search.kind == "phrases")
+
+    def examples(self, usual_frames: Mapping[str, float]) -> Iterator[Example]:
+        """Each word that a high confidence would show."""
+        faults, is_complete = self._faults()
+        for parts in sentences_of(self.fit):
+            found = sentence_features(self.fit, parts, usual_frames, self.is_listed)
+            if self.is_listed and len(found) < len(parts):
+                continue
+            wrong = sum(word in faults for word in found)
+            is_foreign = (wrong or not is_complete) if self.is_listed else 2 * wrong > len(found)
+            for word, features in found.items():
+                fault = "foreign" if is_foreign else faults.get(word)
+                yield Example(features, "dubbed" if self.is_dubbed else fault)
+
+    def _faults(self) -> tuple[dict[Part, str], bool]:
+        """Those of the false words, and whether no word that was said is missing."""
+        words = self.fit.decoded.words
+        read = jiwer.process_words(" ".join(self.said), self.fit.decoded.text)
+        faults = {
+            word: "filled_in" if chunk.type == "insert" else "mistaken"
+            for chunk in read.alignments[0]
+            if chunk.type != "equal"
+            for word in words[chunk.hyp_start_idx : chunk.hyp_end_idx]
+        }
+        return faults, not read.deletions
+
+
+def _lists(
+    words: Sequence[str], others: Sequence[Sequence[str]], rng: Rng
+) -> Iterator[tuple[str, list[Sequence[str]]]]:
+    """Lists that hold the words, that do not, and that have a word more, less or changed."""
+    unlike = [other for other in others if len(set(other) - set(words)) >= len(other) / 2]
+    unlike = [unlike[number] for number in rng.permutation(len(unlike))[:_LISTED]]
+    place = int(rng.integers(len(words)))
+    added = str(rng.choice([word for other in others for word in other]))
+    yield "listed", [words, *unlike]
+    yield "not_listed", unlike
+    yield "listed_with_more", [[*words[:place], added, *words[place:]]]
+    if added != words[place]:
+        yield "listed_with_another", [[*words[:place], added, *words[place + 1 :]]]
+    yield "listed_with_less", [[*words[:place], *words[place + 1 :]]]
+
+
+def _against_lists(
+    search: Search, scores: Scores, said: Said, others: Sequence[Said], rng: Rng
+) -> Iterator[Trial]:
+    sentences = list(dict.fromkeys(tuple(other.words) for other in others))
+    for kind, phrases in _lists(said.words, sentences, rng):
+        if phrases and all(p and search.lexicon.keys() >= set(p) for p in phrases):
+            words = [] if kind == "not_listed" else said.words
+            yield Trial.of(kind, search.limited_to(phrases), scores, words)
+
+
+def trials(
+    reader: TrainedReader, videos: Sequence[Said], rng: Rng, most_damaged: int = MOST_DAMAGED
+) -> Iterator[Trial]:
+    search = reader.search
+    for video in videos:
+        yield Trial.of(REAL, search, reader.scores(video.crops), video.words)
+    for video in (damaged := spread_over(videos, most_damaged)):
+        yield from _against_lists(search, reader.scores(video.crops), video, videos, rng)
+        for damage in damages_for(video):
+            crops, words, _ = damage(video, rng)
+            yield Trial.of(damage.__name__, search, reader.scores(crops), words)
+    # Another language may have far shorter sentences than the corpus, in a list or in a grammar.
+    excerpts = [excerpt(video, rng) for video in damaged if video.spans]
+    for short in excerpts:
+        for trial in _against_lists(search, reader.scores(short.crops), short, excerpts, rng):
+            yield trial._replace(kind=f"short_{trial.kind}", is_listed=rng.random() < 0.5)
+
+
+def spread_over(items: Sequence[Item], most: int) -> list[Item]:
+    return list(items[:: (len(items) - 1) // most + 1] if items else [])
