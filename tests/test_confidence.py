@@ -58,10 +58,10 @@ def test_the_limit_shows_the_stated_share_of_false_readings(rate, seed):
 @given(st.floats(0.02, 0.15), st.integers(0, 99))
 def test_the_stated_share_of_what_is_shown_is_false(rate, seed):
     rng = np.random.default_rng(seed)
-    chance = rng.uniform(0.5, 1, 4000)
+    chance = rng.permutation(np.arange(5001, 10_000)) / 10_000
     is_false = rng.random(len(chance)) > chance
     shown = chance > limit_for_shown(chance, is_false, rate)
-    assert is_false[shown].mean() == pytest.approx(rate, abs=0.005)
+    assert 0 < is_false[shown].sum() - rate * shown.sum() <= 1
 
 
 def test_what_is_more_likely_false_than_right_is_never_shown():
