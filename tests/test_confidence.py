@@ -49,6 +49,12 @@ def test_many_examples_overturn_a_prior_and_a_few_do_not():
     assert fit_confidence([], FAULTS, TRUE) == TRUE
 
 
+def test_a_worse_fit_never_counts_in_favour():
+    examples = [Example({"nll": e.features["small"]} | e.features, e.fault) for e in drawn(2000)]
+    weights = fit_confidence(examples, {"foreign": ["nll", "small"]}).free_of["foreign"].weights
+    assert weights["nll"] == 0 and weights["small"] == pytest.approx(200, rel=0.25)
+
+
 @given(st.floats(0.01, 0.5), st.integers(0, 99))
 def test_the_limit_shows_the_stated_share_of_false_readings(rate, seed):
     false = np.random.default_rng(seed).beta(1, 3, 2000)

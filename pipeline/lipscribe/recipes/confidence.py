@@ -58,8 +58,16 @@ def _fit(
         free, faulty = free + share * chances, faulty + share * (1 - chances)
     scaler = StandardScaler().fit(table)
     both_ways, labels = np.tile(scaler.transform(table), (2, 1)), np.repeat([1, 0], len(table))
-    fitted = LogisticRegression(max_iter=1000).fit(both_ways, labels, np.r_[free, faulty])
-    weights = fitted.coef_[0] / scaler.scale_
+    is_cost, is_used = np.array([name.endswith("nll") for name in names]), np.ones(len(names))
+    while True:
+        fitted = LogisticRegression(max_iter=1000)
+        fitted.fit(both_ways * is_used, labels, np.r_[free, faulty])
+        weights = fitted.coef_[0] * is_used / scaler.scale_
+        # Features that overlap can cancel out on these examples, and then not on a new face. So a
+        # worse fit may never count in a reading's favour.
+        if not (is_in_favour := is_cost & (weights > 0)).any():
+            break
+        is_used[is_in_favour] = 0
     bias = fitted.intercept_[0] - weights @ scaler.mean_
     return Regression(
         dict(zip(names, weights.round(4).tolist(), strict=True)), round(bias.item(), 4)

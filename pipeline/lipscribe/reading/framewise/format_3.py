@@ -10,8 +10,8 @@ from msgspec.structs import replace
 from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.framewise.calibration import Calibration, usual_calibration
 
-# The limit on a sentence's misfit that those formats gave the GRID model, to which the usual
-# weights were fitted.
+# The limit on a sentence's misfit that those formats gave a model of GRID's s1, on whom the usual
+# weights are fitted.
 _USUAL_MISFIT = 1.96
 
 
