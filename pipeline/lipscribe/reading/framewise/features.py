@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from lipscribe.language.search import Part
+from lipscribe.language.search import Kind, Part
 from lipscribe.reading.confidence import Features
 from lipscribe.reading.framewise.fit import PAUSE, Fit
 from lipscribe.reading.framewise.hearing import Hearing, VoiceFeatures
@@ -42,11 +42,20 @@ class SentenceFeatures(NamedTuple):
     odd_lengths: float
     # The share of its parts that are no word. Gaps let the path pick out words that fit by chance.
     gaps: float
-    # A listed phrase has few rivals, and is false if any one word is. These are 0 for other kinds.
+    # These are 0 for other kinds of language. A listed phrase has few rivals, and is false if any
+    # one word is; while among all the words of a language model, some fit anything.
     is_listed: float
-    listed_nll: float
     listed_worst_nll: float
-    listed_uneven_nll: float
+    is_open: float
+    open_nll: float
+
+
+class ListedFeatures(NamedTuple):
+    """Signs that a listed phrase hides one more word. They are 0 for other kinds of language."""
+
+    # The worst two frames, also of its pauses, beyond its mean; and the most uneven of its words.
+    peak_nll: float
+    most_uneven_nll: float
 
 
 class HeardFeatures(NamedTuple):
@@ -60,12 +69,12 @@ class HeardFeatures(NamedTuple):
     conflict: float
 
 
-SEEN = {*WordFeatures._fields, *SentenceFeatures._fields}
+SEEN = {*WordFeatures._fields, *SentenceFeatures._fields, *ListedFeatures._fields}
 HEARD = {*SEEN, *HeardFeatures._fields, *VoiceFeatures._fields}
 
 
 def sentence_features(
-    fit: Fit, parts: Sequence[Part], usual_frames: Mapping[str, float], is_listed: bool
+    fit: Fit, parts: Sequence[Part], usual_frames: Mapping[str, float], language: Kind
 ) -> dict[Part, Features]:
     """For each of the parts that is a word."""
     words = [part for part in parts if part.text]
@@ -78,6 +87,7 @@ def sentence_features(
         _of_word(fit, word, usual[place], _crowding(frames, usual, place), nll)
         for place, word in enumerate(words)
     ]
+    is_listed, is_open = language == "phrases", language == "lm"
     shared = SentenceFeatures(
         sentence_nll=_compressed(nll),
         sentence_margin=fmean(word.margin for word in own),
@@ -85,9 +95,13 @@ def sentence_features(
         odd_lengths=fmean(abs(word.haste) for word in own),
         gaps=1 - len(words) / len(parts),
         is_listed=float(is_listed),
-        listed_nll=is_listed * nll,
         listed_worst_nll=is_listed * max(word.nll for word in own),
-        listed_uneven_nll=is_listed * max(word.uneven_nll for word in own) * length,
+        is_open=float(is_open),
+        open_nll=is_open * _compressed(nll),
+    )._asdict()
+    shared |= ListedFeatures(
+        peak_nll=is_listed * (_worst_two(fit, words[0].first_frame, words[-1].end_frame) - nll),
+        most_uneven_nll=is_listed * max(word.uneven_nll for word in own),
     )._asdict()
     found = {word: shared | mine._asdict() for word, mine in zip(words, own, strict=True)}
     if fit.hearing is None:
@@ -103,6 +117,10 @@ def _compressed(nll: float) -> float:
     return math.asinh(2 * nll)
 
 
+def _worst_two(fit: Fit, first: int, end: int) -> float:
+    return float(np.convolve(fit.nll[max(0, first - 1) : end + 1], [0.5, 0.5]).max())
+
+
 def _crowding(frames: NDArray, usual: NDArray, place: int) -> float:
     near = slice(max(0, place - 1), place + 2)
     return math.log(max(1, usual[near].sum() / frames[near].sum())) ** 2
@@ -113,14 +131,13 @@ def _of_word(
 ) -> WordFeatures:
     first, end = word.first_frame, word.end_frame
     margin, nll = fit.decoded.margin(word), fit.mean_nll([word])
-    worst_two = np.convolve(fit.nll[max(0, first - 1) : end + 1], [0.5, 0.5]).max()
     return WordFeatures(
         margin=margin,
         necessity=fit.decoded.necessity(word),
         blurred_margin=margin * _compressed(sentence_nll),
         nll=nll,
         excess_nll=_compressed(nll) - _compressed(sentence_nll),
-        uneven_nll=float(worst_two - fit.nll[first:end].min()),
+        uneven_nll=_worst_two(fit, first, end) - float(fit.nll[first:end].min()),
         haste=math.log(max(1, usual_frames) / (end - first)),
         crowding=crowding,
     )

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from lipscribe.language.search import FILLER_SCORE, Part
+from lipscribe.language.search import FILLER_SCORE, Kind, Part
 from lipscribe.language.search_graph import SKIP
 from lipscribe.reading.framewise.calibration import Calibration
 from lipscribe.reading.framewise.features import sentence_features
@@ -47,12 +47,12 @@ def sentences_of(fit: Fit) -> list[list[Part]]:
 
 class Judge(NamedTuple):
     calibration: Calibration
-    # A listed phrase is shown whole or not at all.
-    whole_phrases: bool
+    language: Kind
 
     def __call__(self, fit: Fit) -> list[Sentence]:
         judged = [self._sentence(fit, parts) for parts in sentences_of(fit)]
-        return _whole_or_nothing(judged) if self.whole_phrases else judged
+        # A listed phrase is shown whole or not at all.
+        return _whole_or_nothing(judged) if self.language == "phrases" else judged
 
     def so_far(self, fit: Fit) -> list[Sentence]:
         """Without the word that is being said."""
@@ -71,7 +71,7 @@ class Judge(NamedTuple):
         return any(readable) and (is_unfinished or not readable[-1])
 
     def _sentence(self, fit: Fit, parts: list[Part]) -> Sentence:
-        features = sentence_features(fit, parts, self.calibration.usual_frames, self.whole_phrases)
+        features = sentence_features(fit, parts, self.calibration.usual_frames, self.language)
         confidence = self.calibration.heard if fit.hearing else self.calibration.seen
 
         def verdict(word: Part) -> Verdict:

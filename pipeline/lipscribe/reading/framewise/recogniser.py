@@ -50,7 +50,7 @@ class SentenceRecogniser:
         hear: Hear | None = None,
     ) -> None:
         self._search, self._best_guess, self._hear = search, best_guess, hear
-        self._judge = Judge(calibration, whole_phrases=search.kind == "phrases")
+        self._judge = Judge(calibration, search.kind)
         self._least_speech = _LEAST_SPEECH[search.units.topology]
         # The search of the lips goes on from where it was last asked, over these frames' numbers.
         self._decoding, self._decoded = search.start(), range(0)

@@ -34,11 +34,12 @@ _OF_MISTAKES = ("margin", "blurred_margin", "nll", *HeardFeatures._fields)
 
 
 def faults_beside(seen: Confidence, dubbed: Regression | Sequence[str]) -> Faults:
-    """First comes someone else's voice. Foreign speech shows in the fused scores as it does in the
+    """First comes someone else's voice. Faults of a whole sentence show in fused scores as in the
     lips'."""
     return {
         "dubbed": dubbed,
         "foreign": seen.free_of["foreign"],
+        "incomplete": seen.free_of["incomplete"],
         "filled_in": FAULTS["filled_in"],
         "mistaken": _OF_MISTAKES,
     }
@@ -115,7 +116,7 @@ def pairings(
 
 def trials(reader: TrainedReader, found: Iterable[Pairing]) -> Iterator[Trial]:
     search = reader.search
-    judge = Judge(reader.info.calibration, whole_phrases=search.kind == "phrases")
+    judge = Judge(reader.info.calibration, search.kind)
     for kind, seen, samples, words, is_dubbed in found:
         lips = Trial.of(kind, search, unseen_as_silence(seen), words).fit
         ear = Ear(reader.listener, Spectrogram([samples]))

@@ -13,7 +13,7 @@ from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
 from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.framewise.calibration import Calibration, usual_calibration
-from lipscribe.reading.framewise.features import SentenceFeatures
+from lipscribe.reading.framewise.features import ListedFeatures, SentenceFeatures
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.confidence import Faults, fit_confidence, limit_for_shown
 from lipscribe.recipes.reader.damage import Said
@@ -21,17 +21,18 @@ from lipscribe.recipes.reader.trials import REAL, Trial, spread_over, trials
 from lipscribe.video.picture import FRAME_RATE
 
 # The ways in which a word is false, and what tells of each: its sentence is mostly not what was
-# said; nothing was said in its place; another word was.
+# said; its listed phrase lacks a word that was; nothing was said in its place; another word was.
 FAULTS = {
     "foreign": SentenceFeatures._fields,
+    "incomplete": (*ListedFeatures._fields, "is_listed"),
     "filled_in": ("necessity", "excess_nll", "haste", "crowding", "gaps", "is_listed"),
-    "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed"),
+    "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed", "is_open"),
 }
 _MOST_VIDEOS = 200
 # Damage is rarer in use than here, so each kind counts for this share of the real videos. A word
 # where nothing like it was said is worse than a look-alike, so those faults count for more.
 _DAMAGED = 0.3
-_COSTS: dict[str | None, float] = {"foreign": 2, "filled_in": 5}
+_COSTS: dict[str | None, float] = {"foreign": 3, "incomplete": 6, "filled_in": 5}
 _COST_OF_NOTHING_SAID = 8
 
 
