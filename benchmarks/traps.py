@@ -56,15 +56,15 @@ def traps(reader, video, following, rng):
     """Each kind of trap, from one video that is read rightly and the one that follows it."""
     frames, words = [p.pixels.copy() for p in pictures(video.path)], video.words
     edges = [[round(time * FRAME_RATE) for time in span[1:]] for span in video.word_times]
-    lost, hidden, place = rng.integers(1, 5), rng.integers(6), rng.integers(1, 6)
+    hidden, place = rng.integers(6), rng.integers(1, 6)
     last = edges[-1][0]
     onward = [p.pixels.copy() for p in pictures(following.path)]
-    return {
+    for lost in range(1, 5):
+        left = frames[: edges[lost][0]] + frames[edges[lost][1] :]
+        yield "One word is spliced out", Trap(left, words[:lost] + words[lost + 1 :])
+    yield from {
         "The file ends before the last word": Trap(frames[:last], words[:-1]),
         "The file starts after the first word": Trap(frames[edges[0][1] :], words[1:]),
-        "One word is spliced out": Trap(
-            frames[: edges[lost][0]] + frames[edges[lost][1] :], words[:lost] + words[lost + 1 :]
-        ),
         'The list holds "no" + the sentence': Trap(frames, [], [["no", *words]]),
         'The listed phrase has "not" inside it': Trap(
             frames, [], [[*words[:place], "not", *words[place:]]]
@@ -78,7 +78,7 @@ def traps(reader, video, following, rng):
             frames[: edges[-1][1]] + onward[round(following.word_times[0].start * FRAME_RATE) :],
             words + following.words,
         ),
-    }
+    }.items()
 
 
 def still(video, moment, rng):

@@ -53,9 +53,9 @@ def outcomes(model, videos, right, others):
                     still(video.path, rng.integers(10, 50), rng), []
                 ),
             }
-            if video in right:
-                cases |= traps(reader, video, right[rng.integers(len(right))], rng)
-            for name, trap in cases.items():
+            following = right[rng.integers(len(right))]
+            made = traps(reader, video, following, rng) if video in right else ()
+            for name, trap in (*cases.items(), *made):
                 found[name].append((trap.said, shown(reader, trap, scratch)))
     return found
 
