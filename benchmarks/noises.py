@@ -45,7 +45,7 @@ def _speech(samples):
 
 def mixed(samples, noise, snr, span):
     """`snr` is over `span`, the seconds in which the words are said."""
-    speech = samples[round(span[0] * SAMPLE_RATE) : round(span[1] * SAMPLE_RATE)].std()
+    speech = samples[max(0, round(span[0] * SAMPLE_RATE)) : round(span[1] * SAMPLE_RATE)].std()
     total = samples + noise * speech / noise.std() / 10 ** (snr / 20)
     return (total * min(1, 32000 / abs(total).max())).astype(np.int16)
 

@@ -51,9 +51,8 @@ def _fit(
     free = np.array([example.weight * (example.fault != fault) for example in examples], float)
     faulty = np.array([example.weight for example in examples]) - free
     if prior:
-        chances = np.array([prior.chance(example.features) for example in examples]).clip(
-            1e-4, 1 - 1e-4
-        )
+        # Each example also counts with the prior's own labels, of which neither may be absent.
+        chances = np.clip([prior.chance(example.features) for example in examples], 1e-4, 1 - 1e-4)
         share = _PRIOR_EXAMPLES * (free + faulty) / (free + faulty).sum()
         free, faulty = free + share * chances, faulty + share * (1 - chances)
     scaler = StandardScaler().fit(table)

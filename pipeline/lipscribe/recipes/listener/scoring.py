@@ -114,7 +114,7 @@ def _noise_figure(table: pd.DataFrame) -> Figure:
     for level, rate in table["both"].items():
         axes.annotate(f"{rate:.1%}", (level, rate), (-12, -16), textcoords="offset points")
     axes.set(xlabel="speech over babble", ylabel="word error")
-    axes.set_ylim(bottom=-0.05 * table.to_numpy().max())
+    axes.set_ylim(bottom=-0.09 * table.to_numpy().max())
     as_percent(axes)
     axes.legend()
     return figure

@@ -25,8 +25,10 @@ class Said(NamedTuple):
 
     @classmethod
     def of(cls, video: Utterance, crops: Grey) -> "Said":
-        times = video.word_times or ()
-        return cls(crops, video.words, [(_frame(start), _frame(end)) for _, start, end in times])
+        # Sound that was moved into step may put a word's edge outside the picture.
+        seconds = np.array([span[1:] for span in video.word_times or ()])
+        spans = (seconds * FRAME_RATE).round().astype(int).clip(0, len(crops))
+        return cls(crops, video.words, list(map(tuple, spans.tolist())))
 
     def any_word(self, rng: Rng) -> tuple[int, slice]:
         place = int(rng.integers(len(self.spans)))
@@ -37,10 +39,6 @@ class Said(NamedTuple):
 
 
 Damage = Callable[[Said, Rng], Said]
-
-
-def _frame(seconds: float) -> int:
-    return round(seconds * FRAME_RATE)
 
 
 def another_camera(said: Said, rng: Rng) -> Said:
