@@ -27,6 +27,7 @@ from lipscribe import Project, Reader
 from lipscribe.corpora.labels import read_textgrid
 from lipscribe.corpora.manifest import read_manifest
 from lipscribe.files import digest
+from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.provenance import read_trained_on, write_trained_on
 from lipscribe.stages import evaluate
 from lipscribe.tracking.store import open_store
@@ -104,7 +105,7 @@ def test_each_logged_model_has_its_own_scores_is_logged_once_and_loads_as_it_say
     ]
     printed = run(project, "python", "-c", "\nprint('----')\n".join(snippets)).stdout.split("----")
     assert printed[0].split()[1] in read(project / "data/clips/classes.json")
-    assert "SIL" in printed[1]
+    assert [line.split()[1] in UNITS for line in printed[1].split("\n")[1:26]] == [True] * 25
     assert examples[0].text in printed[2] and examples[0].text in printed[3]
 
 

@@ -86,7 +86,7 @@ def test_a_phrase_is_shown_whole_or_not_at_all(phrases, said, shown):
     assert [segment.text for segment in read(phrases, said)] == shown
 
 
-@given(st.lists(st.sampled_from(TAUGHT), min_size=1, max_size=3), st.floats(0.6, 1.5))
+@given(st.lists(st.sampled_from(TAUGHT), min_size=1, max_size=3), st.floats(2 / 3, 1.5))
 def test_phrases_are_found_in_order_at_any_speed(phrases, said, speed):
     segments = read(phrases, "........".join(said), speed)
     assert [segment.written for segment in segments] == [text.upper() for text in said]

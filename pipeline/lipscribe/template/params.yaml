@@ -35,7 +35,6 @@ listener:               # hears the sound, for `transcribe --sound`
   steps: null
   learning_rate: 0.01
   members: 2
-  noise: null           # a folder of recorded noise, such as MUSAN; else other voices are made
 
 hardware:
   accelerator: auto     # a CUDA GPU when there is one
@@ -43,6 +42,3 @@ hardware:
 
 language:               # what may be said; see docs/language.md
   source: auto          # the file in language/, else the corpus's own; or transcripts
-
-withholding:
-  false_words: 0.035    # of the words shown; lower withholds more

@@ -31,8 +31,9 @@ class Said(NamedTuple):
         return cls(crops, video.words, list(map(tuple, spans.tolist())))
 
     def any_word(self, rng: Rng) -> tuple[int, slice]:
-        place = int(rng.integers(len(self.spans)))
-        return place, slice(*self.spans[place])
+        """Its place and its frames, which leave one over even if it fills the video."""
+        first, end = self.spans[place := int(rng.integers(len(self.spans)))]
+        return place, slice(max(1, first), end)
 
     def words_without(self, place: int) -> list[str]:
         return [*self.words[:place], *self.words[place + 1 :]]
@@ -88,7 +89,7 @@ def word_covered(said: Said, rng: Rng) -> Said:
 def cut_short(said: Said, rng: Rng) -> Said:
     place, frames = said.any_word(rng)
     if rng.random() < 0.5:
-        return Said(said.crops[: max(1, frames.start)], said.words[:place])
+        return Said(said.crops[: frames.start], said.words[:place])
     return Said(said.crops[min(frames.stop, len(said.crops) - 1) :], said.words[place + 1 :])
 
 
