@@ -28,7 +28,7 @@ reader:                 # the sentence reader
   start_from: auto      # base for a small corpus; or null, base, or a copy of a model folder
   steps: null           # null chooses from the amount of video
   learning_rate: 0.01
-  members: 2            # networks whose scores are averaged; time grows with them
+  members: null         # networks whose scores are averaged, and time grows with them; usually 2
   seed: 0
 
 listener:               # hears the sound, for `transcribe --sound`

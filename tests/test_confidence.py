@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lipscribe.reading.confidence import Confidence, Regression
-from lipscribe.reading.framewise.calibration import usual_calibration
+from lipscribe.reading.framewise.calibration import for_a_looser_fit, usual_calibration
 from lipscribe.reading.framewise.hearing import VoiceFeatures
 from lipscribe.reading.taught.features import MatchFeatures
 from lipscribe.reading.taught.folder import usual_confidence
@@ -85,3 +85,9 @@ def test_the_shipped_weights_were_fitted_on_todays_features():
     for fault, told_by in hearing.faults_beside(usual.seen, VoiceFeatures._fields).items():
         assert told_by in (usual.heard.free_of[fault], tuple(usual.heard.free_of[fault].weights))
     assert usual_confidence().features == set(MatchFeatures._fields)
+
+
+def test_a_model_that_fits_more_loosely_is_judged_by_its_own_scale():
+    usual = Confidence({"foreign": Regression({"peak_nll": -2, "margin": 1}, 0)}, 0.5)
+    loose = for_a_looser_fit(usual, 3)
+    assert loose.chance({"peak_nll": 6, "margin": 5}) == usual.chance({"peak_nll": 2, "margin": 5})

@@ -1,6 +1,5 @@
 """The calibration of a model of format 1 to 3, which had limits of its own and no regressions."""
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -8,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from lipscribe.reading.confidence import Confidence
-from lipscribe.reading.framewise.calibration import Calibration, usual_calibration
+from lipscribe.reading.framewise.calibration import Calibration, for_a_looser_fit, usual_calibration
 
 # The limit on a sentence's misfit that those formats gave a model of GRID's s1, on whom the usual
 # weights are fitted.
@@ -25,8 +24,4 @@ def calibration_from(fields: Mapping[str, Any]) -> Calibration:
 def _scaled(confidence: Confidence, ratio: float) -> Confidence:
     if ratio <= 0:
         return replace(confidence, limit=1)  # It was found to read nothing.
-    foreign = confidence.free_of["foreign"]
-    bias = foreign.bias - foreign.weights["sentence_nll"] * math.log(ratio)
-    return replace(
-        confidence, free_of=confidence.free_of | {"foreign": replace(foreign, bias=bias)}
-    )
+    return for_a_looser_fit(confidence, ratio)

@@ -54,7 +54,7 @@ def lacking(data: Dataset) -> str | None:
 def build(data: Dataset, settings: Settings) -> SentenceReader:
     chosen = ListenerSettings.of(settings)
     own = chosen.network, chosen.options
-    shape = ReaderShape(0, chosen.hidden, chosen.members, *frequent_words(data), *own)
+    shape = ReaderShape(0, chosen.hidden, chosen.new_members, *frequent_words(data), *own)
     return SentenceReader(shape, chosen, settings.project, ListenerMember)
 
 
@@ -67,7 +67,7 @@ def train(
     epochs = min(_MOST_EPOCHS, math.ceil(steps / _SHORTEST_EPOCH))
     inputs = data.digest, sounds_of(data).digest
     checkpoint = RECIPE.checkpoint(settings, inputs) if as_stage else None
-    with side_by_side(settings.hardware, chosen.members) as pool:
+    with side_by_side(settings.hardware, chosen.new_members) as pool:
         pace = math.ceil(steps / epochs), chosen.learning_rate
         module = ListenerModule(network, data, chosen, settings.hardware, *pace, pool)
         fit(module, epochs, on_epoch, RECIPE.name if as_stage else None, checkpoint)

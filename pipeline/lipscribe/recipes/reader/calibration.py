@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
 from lipscribe.reading.confidence import Confidence
-from lipscribe.reading.framewise.calibration import Calibration, usual_calibration
+from lipscribe.reading.framewise.calibration import Calibration, for_a_looser_fit, usual_calibration
 from lipscribe.reading.framewise.features import ListedFeatures, SentenceFeatures
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.confidence import Faults, fit_confidence, limit_for_shown
@@ -29,6 +29,8 @@ FAULTS = {
     "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed", "is_open"),
 }
 _MOST_VIDEOS = 200
+# Most right readings of GRID fit better than this.
+_USUAL_NLL = 0.3
 # Damage is rarer in use than here, so each kind counts for this share of the real videos. A word
 # where nothing like it was said is worse than a look-alike, so those faults count for more.
 _DAMAGED = 0.3
@@ -76,10 +78,18 @@ def _weight(trial: Trial, fault: str | None, counts: Mapping[str, int]) -> float
     return cost * (1 if trial.kind == REAL else _DAMAGED * counts[REAL] / counts[trial.kind])
 
 
+def _looseness(found: Sequence[Trial]) -> float:
+    """How much worse than usual the real videos fit that are read rightly."""
+    right = [t.fit for t in found if t.kind == REAL and t.fit.decoded.text.split() == list(t.said)]
+    nll = np.median([fit.mean_nll(fit.decoded.words) for fit in right] or [0])
+    return max(1, (1 + float(nll)) / (1 + _USUAL_NLL))
+
+
 def calibrate(
     reader: TrainedReader, data: Dataset, frames: dict[str, float], false_words: float
 ) -> Calibration:
     videos = [Said.of(video, data.crops_of(video)) for video in validation_videos(data)]
-    found, usual = trials(reader, videos, np.random.default_rng(0)), usual_calibration()
-    seen = fit_trials(found, FAULTS, frames, false_words, usual.seen)
+    found, usual = list(trials(reader, videos, np.random.default_rng(0))), usual_calibration()
+    prior = for_a_looser_fit(usual.seen, _looseness(found))
+    seen = fit_trials(found, FAULTS, frames, false_words, prior)
     return Calibration(seen, usual.heard, frames)

@@ -30,7 +30,8 @@ class FramewiseSettings(RecipeSettings):
     """Of any ensemble that scores each frame for the word search."""
 
     hidden: Size = 128
-    members: Annotated[int, Field(ge=1, le=16)] = 2
+    # By default two; or all of base's, as a corpus that starts from it is small and gains by more.
+    members: Annotated[int, Field(ge=1, le=16)] | None = None
     dropout: Share = 0.1
 
     # Without `steps`: least_steps + steps_per_minute * (minutes of video) ** 0.75.
@@ -62,6 +63,11 @@ class FramewiseSettings(RecipeSettings):
     speed: Share = 0.05
     # A speaker is drawn by their count of videos to this power: 0 is evenly.
     speaker_power: Annotated[float, Field(ge=0, le=1)] = 0.6
+
+    @property
+    def new_members(self) -> int:
+        """Of a network that starts from nothing."""
+        return self.members or 2
 
     def steps_for(self, minutes: float, effort: float, share_of_least: float = 1) -> int:
         usual = self.least_steps * share_of_least + self.steps_per_minute * minutes**0.75

@@ -38,7 +38,7 @@ def _base_suits(data: Dataset, settings: ReaderSettings) -> bool:
     info, seen = read_info(BASE), read_trained_on(BASE)
     return (
         _fits(info, data)
-        and settings.members <= _shape_of(BASE).members
+        and settings.new_members <= _shape_of(BASE).members
         and all(getattr(settings, name) == getattr(usual, name) for name in _SHAPING)
         and not any(was_seen(video.id, video.digest, seen) for video in data.tables.utterances)
     )
@@ -65,7 +65,7 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
     start = starting_model(data, settings)
     if start is None:
         word_units, words = frequent_words(data)
-        size = chosen.channels, chosen.hidden, chosen.members
+        size = chosen.channels, chosen.hidden, chosen.new_members
         own = chosen.network, chosen.options
         return SentenceReader(ReaderShape(*size, word_units, words, *own), chosen, project)
     info = read_info(start)
@@ -77,7 +77,7 @@ def build(data: Dataset, settings: Settings) -> SentenceReader:
     old = _shape_of(start)
     word_units, words = frequent_words(with_lip_times(data, start))
     shape = old._replace(
-        members=chosen.members if start == BASE else old.members,
+        members=(chosen.members or old.members) if start == BASE else old.members,
         word_units=list(dict.fromkeys(old.word_units + word_units)),
         words=list(dict.fromkeys(old.words + words)),
     )
