@@ -34,7 +34,6 @@ reader:                 # the sentence reader
 listener:               # hears the sound, for `transcribe --sound`
   steps: null
   learning_rate: 0.01
-  members: 2
 
 hardware:
   accelerator: auto     # a CUDA GPU when there is one

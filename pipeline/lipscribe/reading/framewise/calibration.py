@@ -27,7 +27,7 @@ def usual_calibration() -> Calibration:
 
 
 def for_a_looser_fit(confidence: Confidence, ratio: float) -> Confidence:
-    """For a model whose right readings have `ratio` times the NLL that the weights were fitted on."""
+    """For a model whose right readings have `ratio` times the NLL that the weights know."""
 
     def rescaled(regression: Regression) -> Regression:
         weights = {
