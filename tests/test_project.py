@@ -117,5 +117,5 @@ def test_an_experiment_in_a_copy_keeps_its_runs_and_shows_few_columns(project):
     assert [found.data.params["epochs"] for found in runs(project)[:-before]] == ["1", "1"]
     names = [model.name for model in client(project).search_logged_models(["0"])]
     assert names.count("reader") == names.count("reader-experiment") == 1
-    assert len(run(project, "dvc", "exp", "show", "--csv").stdout.splitlines()[0].split(",")) < 70
+    assert len(run(project, "dvc", "exp", "show", "--csv").stdout.splitlines()[0].split(",")) <= 70
     assert "top3" in run(project, "dvc", "exp", "show", "--csv", "--only-changed").stdout

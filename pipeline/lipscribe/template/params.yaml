@@ -34,6 +34,7 @@ reader:                 # the sentence reader
 listener:               # hears the sound, for `transcribe --sound`
   steps: null
   learning_rate: 0.01
+  members: null
 
 hardware:
   accelerator: auto     # a CUDA GPU when there is one
