@@ -25,15 +25,6 @@ _RIGHT = (_COLUMNS - _COLUMNS.mean()) * _UPPER_FACE.step
 _DOWN = (_ROWS - _ROWS.mean()) * _UPPER_FACE.step + _UPPER_FACE.drop
 
 
-def _distance(a: Pose, b: Pose) -> float:
-    """How far apart two poses are, in units."""
-    return math.hypot(a.x - b.x, a.y - b.y) / a.unit + abs(math.log(a.unit / b.unit))
-
-
-def _between(a: Pose, b: Pose, share: float) -> Pose:
-    return Pose(*(first + share * (second - first) for first, second in zip(a, b, strict=True)))
-
-
 def _search_sides(picture: Picture) -> tuple[int, int]:
     """The longer side, in pixels, of a quick look at the whole picture and of a fine one."""
     side = max(picture.size)
@@ -46,11 +37,7 @@ def _stretched(image: Grey) -> Grey:
 
 def _faces_in(picture: Picture, pose: Pose, window: Window, detector: Detector) -> list[Pose]:
     found = detector(_stretched(picture.cut(pose, window)), 36 if window is _HEAD else 24)
-    scale = pose.unit * window.step
-    return [
-        Pose(*window.point(pose, face.x, face.y), face.unit * scale, pose.angle + face.angle)
-        for face in found
-    ]
+    return [window.placed(pose, face) for face in found]
 
 
 def _upper_face(picture: Picture, pose: Pose) -> np.ndarray:
@@ -108,7 +95,7 @@ class Follower:
             pose = self._search(picture)
         elif pose and picture.time - self._searched >= CENSUS_EVERY:
             faces = self._census(picture, _search_sides(picture)[0])
-            self._note_others(picture, [face for face in faces if _distance(pose, face) > 1])
+            self._note_others(picture, [face for face in faces if pose.distance(face) > 1])
         self._pose, self._last_pose = pose, pose or self._last_pose
         self._is_unread &= not pose
         if not pose:
@@ -139,8 +126,8 @@ class Follower:
     def _detect_near(self, picture: Picture, pose: Pose) -> Pose | None:
         """Detect in a levelled close-up, so that landmarks do not depend on size or tilt."""
         faces = _faces_in(picture, pose, _HEAD, self._detector)
-        nearest = min(faces, key=lambda face: _distance(pose, face), default=None)
-        return nearest if nearest and _distance(pose, nearest) < 1.2 else None
+        nearest = min(faces, key=lambda face: pose.distance(face), default=None)
+        return nearest if nearest and pose.distance(nearest) < 1.2 else None
 
     def _check(self, picture: Picture, matched: Pose | None, previous: Pose) -> Pose | None:
         detected = self._detect_near(picture, matched or previous)
@@ -149,10 +136,10 @@ class Follower:
             return matched if picture.time - self._seen < COAST_FOR else None
         if self._is_another(picture, detected):
             return None  # A cut has put someone else where our face was.
-        if not matched or _distance(matched, detected) > 0.35:
+        if not matched or matched.distance(detected) > 0.35:
             return self._lock_on(picture, detected)
         self._detections += 1
-        pose = _between(matched, detected, max(0.25, 1 / self._detections))
+        pose = matched.towards(detected, max(0.25, 1 / self._detections))
         # The correction is eased in, or the crop would jump.
         self._drift += np.subtract(matched, pose)
         self._template, self._seen = _Template(picture, pose), picture.time
@@ -167,7 +154,7 @@ class Follower:
             rough, closer = closer, self._detect_near(picture, closer) or closer
             if abs(rough.angle - closer.angle) < 0.03:
                 break
-        pose = _between(rough, closer, 0.5)
+        pose = rough.towards(closer, 0.5)
         self._template, self._drift = _Template(picture, pose), np.zeros(4)
         self._detections, self._searches, self._looks = 2, 0, looks_of(picture, pose)
         self._checked = self._seen = picture.time
@@ -205,7 +192,7 @@ class Follower:
         if last is None or looks is None:
             return max(faces, key=lambda face: face.unit, default=None)
         if not self._others:
-            return min(faces, key=lambda face: _distance(face, last), default=None)
+            return min(faces, key=lambda face: face.distance(last), default=None)
         # After a cut, only looks tell. Between look-alikes, each keeps their place.
         levelled = {face: self._detect_near(picture, face) or face for face in faces}
         seen = {face: looks_of(picture, levelled[face]) for face in faces}
@@ -215,6 +202,6 @@ class Follower:
             face
             for face in faces
             if leads[face] > -CLEAR_LEAD
-            and _distance(face, last) < min(1.5, *(_distance(face, o.pose) for o in self._others))
+            and face.distance(last) < min(1.5, *(face.distance(o.pose) for o in self._others))
         ]
         return max(alike, key=leads.__getitem__, default=None) or next(iter(in_place), None)

@@ -1,5 +1,6 @@
 """One grey frame, and cutting a levelled patch out of it."""
 
+import cmath
 import math
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,7 @@ Grey = NDArray[np.uint8]
 Seconds = float
 
 FRAME_RATE = 25
+_FULL_RANGE = np.interp(range(256), [16, 235], [0, 255]).round().astype(np.uint8)
 
 
 class Pose(NamedTuple):
@@ -26,6 +28,26 @@ class Pose(NamedTuple):
         """The point that lies so many units from the mouth, along the face's own axes."""
         cos, sin = self.unit * math.cos(self.angle), self.unit * math.sin(self.angle)
         return self.x + cos * right - sin * down, self.y + sin * right + cos * down
+
+    def moved(self, by: "Pose") -> "Pose":
+        """`by` is in this pose's own units and axes."""
+        return Pose(*self.at(by.x, by.y), self.unit * by.unit, self.angle + by.angle)
+
+    def seen_from(self, other: "Pose") -> "Pose":
+        """What `other` must be moved by to become this pose."""
+        step = complex(self.x - other.x, self.y - other.y) / cmath.rect(other.unit, other.angle)
+        return Pose(step.real, step.imag, self.unit / other.unit, self.angle - other.angle)
+
+    def distance(self, other: "Pose") -> float:
+        """In units, and counting a change of size too."""
+        apart = math.hypot(self.x - other.x, self.y - other.y)
+        return apart / self.unit + abs(math.log(self.unit / other.unit))
+
+    def towards(self, other: "Pose", share: float) -> "Pose":
+        return Pose(*(a + share * (b - a) for a, b in zip(self, other, strict=True)))
+
+
+UNMOVED = Pose(0, 0, 1, 0)
 
 
 class Window(NamedTuple):
@@ -45,6 +67,11 @@ class Window(NamedTuple):
         right = (column - (self.width - 1) / 2) * self.step
         return pose.at(right, (row - (self.height - 1) / 2) * self.step + self.drop)
 
+    def placed(self, pose: Pose, inside: Pose) -> Pose:
+        """Where a face that was found in the patch lies in the picture."""
+        x, y = self.point(pose, inside.x, inside.y)
+        return Pose(x, y, inside.unit * (pose.unit * self.step), pose.angle + inside.angle)
+
 
 @dataclass(frozen=True)
 class Picture:
@@ -55,6 +82,8 @@ class Picture:
     quarter_turns: int = 0
     pixel_aspect: float = 1.0
     mirrored: bool = False
+    # Most video stores black as 16, and white as 235.
+    has_limited_range: bool = False
 
     @property
     def size(self) -> tuple[float, float]:
@@ -69,6 +98,9 @@ class Picture:
             x, y, width, height = height - 1 - y, x, height, width
         x = width - 1 - x if self.mirrored else x
         return (x + 0.5) / self.pixel_aspect - 0.5, y
+
+    def in_full_range(self, patch: Grey) -> Grey:
+        return _FULL_RANGE[patch] if self.has_limited_range else patch
 
     def cut(self, pose: Pose, window: Window) -> Grey:
         x, y = self._stored(*window.point(pose, 0, 0))

@@ -37,7 +37,7 @@ from lipscribe.reading.taught.review import Review
 from lipscribe.reading.taught.space import Space
 from lipscribe.storage.backups import Backup, home_of
 from lipscribe.storage.privacy import private_folder
-from lipscribe.video.landmarks import landmarker_weights
+from lipscribe.video.mesh import landmarker_weights
 from lipscribe.video.model_files import YUNET
 
 LANDMARKER, _TAKES = "landmarker.tflite", "takes"
