@@ -10,6 +10,7 @@ from lipscribe.data.dataset import Dataset, Part
 from lipscribe.data.sounds import SoundStore
 from lipscribe.recipes.listener.recorded_noise import recorded_noise
 from lipscribe.recipes.listener.voices import LENGTH, Wave, in_another_room, respeeded, vocoded
+from lipscribe.sampling import spread_over
 from lipscribe.video.sound import LOUDNESS_STEP, loudness
 
 BABBLE = 6
@@ -38,7 +39,7 @@ class Noise:
         self, data: Dataset, sounds: SoundStore, part: Part, folder: Path | None = None
     ) -> None:
         videos, rng = heard_in(data, sounds, part).nonzero()[0], np.random.default_rng(0)
-        chosen = videos[:: len(videos) // _MADE_VOICES + 1]
+        chosen = spread_over(videos, _MADE_VOICES).tolist()
         pieces = [spoken(samples_of(data, sounds, video))[: 2 * LENGTH] for video in chosen]
         speech = np.concatenate([piece / piece.std() for piece in pieces])
         count = min(_MADE_VOICES, 4 * len(chosen) + 20)

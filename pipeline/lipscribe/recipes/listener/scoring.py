@@ -27,6 +27,7 @@ from lipscribe.recipes.listener.voices import Wave
 from lipscribe.recipes.reader.language import write_corpus_language
 from lipscribe.recipes.reader.network import SentenceReader
 from lipscribe.recipes.reader.scorer import Scorer
+from lipscribe.sampling import spread_over
 from lipscribe.settings import Settings
 from lipscribe.training.trainer import Figures
 from lipscribe.training.weights import to_onnx
@@ -50,7 +51,7 @@ class _Heard:
     def __init__(self, data: Dataset, part: Part) -> None:
         sounds = sounds_of(data)
         numbers = (heard_in(data, sounds, part) & data.tables.videos["has_words"]).nonzero()[0]
-        numbers = numbers[:: len(numbers) // _MOST_VIDEOS + 1]
+        numbers = spread_over(numbers, _MOST_VIDEOS)
         self._noise = Noise(data, sounds, "val")
         self.videos = [data.tables.utterances[number] for number in numbers]
         self._samples = [samples_of(data, sounds, number) for number in numbers]

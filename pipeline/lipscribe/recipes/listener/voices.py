@@ -53,7 +53,7 @@ def vocoded(speech: Wave, rng: np.random.Generator) -> NDArray:
 def in_another_voice(speech: Wave, rng: np.random.Generator) -> Wave:
     """The same words at the same times."""
     voice = _resynthesised(_windows(speech), rng)[: len(speech)]
-    return (voice * speech.std() / voice.std()).astype(np.float32)
+    return (voice * speech.std() / max(voice.std(), 1e-6)).astype(np.float32)
 
 
 def _resynthesised(windows: NDArray, rng: np.random.Generator) -> NDArray:
