@@ -21,8 +21,9 @@ LONG, LONGEST = 8 * FRAME_RATE, 20 * FRAME_RATE
 
 class Reading(NamedTuple):
     segments: list[Segment]
-    # Whether all of it is shown, and whether it reads as the opening of something longer.
+    # Whether its last sentence or phrase is shown whole.
     is_sure: bool
+    # Whether it reads as the opening of something longer.
     is_an_opening: bool = False
     # The frames of rest for which it waits for more speech.
     patience: int = 0

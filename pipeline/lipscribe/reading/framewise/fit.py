@@ -1,6 +1,5 @@
 """How well a path fits the scores, frame by frame, and the sentences that it holds."""
 
-import math
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -10,17 +9,13 @@ from numpy.typing import NDArray
 from lipscribe.language.search import FLOOR, Decoded, Part, Scores
 from lipscribe.language.search_graph import FILLER, NEXT_SENTENCE
 from lipscribe.reading.framewise.hearing import Hearing
+from lipscribe.reading.speech import is_speech
 
 # In frames: longer than the closure of a stop, or any other rest inside a word.
 PAUSE = 6
 # A pause is speech that fits no word if its frames of speech have this NLL in all: a short word's
 # worth, of two or three frames that are silence with a chance of 5%.
 _MOST_NLL_IN_A_PAUSE = 7.0
-
-
-def is_speech(scores: Scores) -> NDArray[np.bool_]:
-    """Whether silence is less likely than not."""
-    return scores[..., 0] < math.log(0.5)
 
 
 class Fit:
@@ -30,10 +25,10 @@ class Fit:
         self.scores, self.decoded, self.hearing = scores, decoded, hearing
         self.is_speech = is_speech(scores)
         # The negative log-likelihood of what the path puts at each frame.
-        self.nll = np.where(decoded.units < 0, 0, -self._along_the_path(scores))
+        self.nll = np.where(decoded.units < 0, 0, self._nll_of(scores, np.arange(len(scores))))
 
-    def _along_the_path(self, scores: Scores) -> NDArray:
-        return np.fmax(scores[np.arange(len(scores)), self.decoded.units], FLOOR)
+    def _nll_of(self, scores: Scores, frames: NDArray[np.int64]) -> NDArray:
+        return -np.fmax(scores[frames, self.decoded.units[frames]], FLOOR)
 
     def sentences(self) -> Iterator[list[Part]]:
         """Each sentence's parts. Speech that fits no word stands alone if a pause parts it from
@@ -67,8 +62,8 @@ class Fit:
 
     def mean_nll(self, words: Sequence[Part], stream: Scores | None = None) -> float:
         """By the path's own scores, or by those of one stream."""
-        nll = self.nll if stream is None else -self._along_the_path(stream)
-        return float(nll[self.frames_of(words)].mean())
+        frames = self.frames_of(words)
+        return float((self.nll[frames] if stream is None else self._nll_of(stream, frames)).mean())
 
     def regret(self, stream: Scores, words: Sequence[Part]) -> float:
         """How far the words' frames lie below the stream's own best, on average."""

@@ -43,6 +43,10 @@ class VoiceFeatures(NamedTuple):
     sound_certainty: float
 
 
+# The score of every unit on a frame without a face.
+UNSEEN = -np.log(len(UNITS))
+
+
 def is_unseen(seen: Scores) -> NDArray[np.bool_]:
     return np.ptp(seen, axis=1) == 0
 

@@ -56,7 +56,9 @@ class SentenceRecogniser:
         self._decoding, self._decoded = search.start(), range(0)
 
     def read(self, frames: Sequence[Scores], first: int) -> Reading:
-        fit, sentences = self._best(np.stack(frames), first)
+        # The voice may be someone else's. If both show as many words, the sound's are surer.
+        candidates = reversed(self.candidates(np.stack(frames), first))
+        fit, sentences = max(candidates, key=lambda candidate: candidate.worth)
         segments = self._segments(fit, sentences, first)
         if sentences and is_whole(sentences[-1]):
             return Reading(segments, is_sure=True)
@@ -89,15 +91,15 @@ class SentenceRecogniser:
         self._decoded = range(first, first + len(seen))
         return self._decoding
 
-    def _best(self, seen: Scores, first: int) -> Candidate:
+    def candidates(self, seen: Scores, first: int) -> list[Candidate]:
+        """What the lips say; and if there is sound, what both do."""
         fit = Fit(unseen_as_silence(seen), self._lips(seen, first).result())
         lips = Candidate(fit, self._judge(fit))
         if not self._hear:
-            return lips
+            return [lips]
         hearing = self._hear(seen, first, legibility(*lips))
         fit = Fit(scores := hearing.fused(), self._search.start(scores).result(), hearing)
-        # The voice may be someone else's. If both show as many words, the sound's are surer.
-        return max(Candidate(fit, self._judge(fit)), lips, key=lambda candidate: candidate.worth)
+        return [lips, Candidate(fit, self._judge(fit))]
 
     def _segments(self, fit: Fit, sentences: list[Sentence], first: int) -> list[Segment]:
         found: list[Segment] = []

@@ -1,6 +1,5 @@
 """Times for videos without sound, found from the lips by the model that training starts from."""
 
-import math
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,6 +21,7 @@ from lipscribe.phonetics.spans import Span
 from lipscribe.reading.framewise.folder import read_info
 from lipscribe.reading.model_folder import NETWORK, WEIGHTS
 from lipscribe.reading.onnx_network import OnnxNetwork
+from lipscribe.reading.speech import is_speech
 from lipscribe.sourcecode import code_digest
 from lipscribe.video.picture import FRAME_RATE
 
@@ -42,7 +42,7 @@ def phoneme_steps(scores: NDArray, words: Sequence[Sequence[int]]) -> list[tuple
     if steps < count:
         return None
     sums = np.vstack([np.zeros(scores.shape[1]), scores.cumsum(0)]) / _STEPS
-    usual = max((scores[:, 0] < math.log(0.5)).sum() + 2 * _LEAD * _STEPS, _STEPS * count)
+    usual = max(is_speech(scores).sum() + 2 * _LEAD * _STEPS, _STEPS * count)
     lengths = np.arange(_LONGEST, 0, -1)
     costs = _UNEVEN * np.log(lengths * count / min(usual, steps)) ** 2
     costs[lengths < min(_STEPS, steps // count)] = np.inf
@@ -72,7 +72,7 @@ def phoneme_steps(scores: NDArray, words: Sequence[Sequence[int]]) -> list[tuple
 def _timed(video: Utterance, scores: NDArray, lexicon: Lexicon) -> Utterance:
     words = [pronunciations(word, lexicon)[0] for word in video.words]
     phonemes = [phoneme for word in words for phoneme in word]
-    speech = np.flatnonzero(scores[:, 0] < math.log(0.5))
+    speech = np.flatnonzero(is_speech(scores))
     first, end = 0, len(scores)
     if len(speech) and speech[-1] - speech[0] + 2 * _LEAD > 1.2 * len(phonemes):
         first, end = max(0, int(speech[0]) - _LEAD), min(end, int(speech[-1]) + _LEAD + 1)
