@@ -70,7 +70,7 @@ if __name__ == "__main__":
     frames, validation = reader.info.calibration.usual_frames, seeing.validation_videos(data)
     videos = [Said.of(video, data.crops_of(video)) for video in validation]
     found = trials(reader, videos, rng, most_damaged=len(videos))
-    seen = seeing.fit_trials(found, seeing.FAULTS, frames, rate, None)
+    seen = seeing.fit_trials(found, seeing.FAULTS, frames, rate, None).confidence
     reader.info = reader.info._replace(calibration=Calibration(seen, seen, frames))
 
     known, noise = hearing.voiced(data, validation), Noise(data, sounds_of(data), "val")
@@ -81,5 +81,7 @@ if __name__ == "__main__":
         own_and_dubbed("new", reader, strangers, known + strangers, noise, rng),
     )
     faults = hearing.faults_beside(seen, VoiceFeatures._fields)
-    heard = seeing.fit_trials(hearing.trials(reader, pairings), faults, frames, rate, None)
+    heard = seeing.fit_trials(
+        hearing.trials(reader, pairings), faults, frames, rate, None
+    ).confidence
     write_json(USUAL, msgspec.to_builtins(Calibration(seen, heard)))

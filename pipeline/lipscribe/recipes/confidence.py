@@ -1,5 +1,6 @@
 """Fitting a confidence model, and setting its limit by a rate of false readings."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -25,10 +26,20 @@ class Example(NamedTuple):
     weight: float = 1
 
 
+class Fitted(NamedTuple):
+    """With the words that were read in real videos, how many are shown, and how many falsely."""
+
+    confidence: Confidence
+    words: int
+    shown: int
+    false: int
+
+
 def fit_confidence(
     examples: Sequence[Example],
     faults: Faults,
     prior: Confidence | None = None,
+    prior_examples: float = _PRIOR_EXAMPLES,
 ) -> Confidence:
     """A reading that has one fault is no example of those after it."""
     free_of = {}
@@ -36,16 +47,20 @@ def fit_confidence(
         usual = prior.free_of[fault] if prior else None
         if isinstance(told_by, Regression):
             free_of[fault] = told_by
+        elif usual and not examples:
+            free_of[fault] = usual
         else:
-            free_of[fault] = (
-                usual if usual and not examples else _fit(examples, fault, told_by, usual)
-            )
+            free_of[fault] = _fit(examples, fault, told_by, usual, prior_examples)
         examples = [example for example in examples if example.fault != fault]
     return Confidence(free_of, EVEN_ODDS)
 
 
 def _fit(
-    examples: Sequence[Example], fault: str, names: Sequence[str], prior: Regression | None
+    examples: Sequence[Example],
+    fault: str,
+    names: Sequence[str],
+    prior: Regression | None,
+    prior_examples: float,
 ) -> Regression:
     table = np.array([[example.features[name] for name in names] for example in examples])
     free = np.array([example.weight * (example.fault != fault) for example in examples], float)
@@ -53,7 +68,7 @@ def _fit(
     if prior:
         # Each example also counts with the prior's own labels, of which neither may be absent.
         chances = np.clip([prior.chance(example.features) for example in examples], 1e-4, 1 - 1e-4)
-        share = _PRIOR_EXAMPLES * (free + faulty) / (free + faulty).sum()
+        share = prior_examples * (free + faulty) / (free + faulty).sum()
         free, faulty = free + share * chances, faulty + share * (1 - chances)
     scaler = StandardScaler().fit(table)
     both_ways, labels = np.tile(scaler.transform(table), (2, 1)), np.repeat([1, 0], len(table))
@@ -84,4 +99,13 @@ def limit_for_shown(chances: NDArray, is_false: NDArray, rate: float) -> float:
     order = np.argsort(-chances, kind="stable")
     is_within = is_false[order].cumsum() - 1 <= rate * np.arange(1, len(order) + 1)
     withheld = chances[order][np.flatnonzero(is_within).max(initial=-1) + 1 :]
-    return round(float(withheld.max(initial=EVEN_ODDS)), 4)
+    return math.ceil(withheld.max(initial=EVEN_ODDS) * 10_000) / 10_000
+
+
+def with_limit(confidence: Confidence, real: Sequence[Example], false_words: float) -> Fitted:
+    """The limit lets `false_words` through, as a share of what the real videos show."""
+    chances = np.array([confidence.chance(example.features) for example in real])
+    is_false = np.array([example.fault is not None for example in real], bool)
+    limit = limit_for_shown(chances, is_false, false_words)
+    shown = is_false[chances > limit]
+    return Fitted(Confidence(confidence.free_of, limit), len(real), len(shown), int(shown.sum()))

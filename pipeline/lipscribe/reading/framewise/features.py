@@ -32,6 +32,10 @@ class WordFeatures(NamedTuple):
     # it and its neighbours together, as when it is squeezed in between them.
     haste: float
     crowding: float
+    # A word that nobody said is short, and has no frame that fits well, nor a clear lead.
+    log_frames: float
+    best_nll: float
+    log_margin: float
 
 
 class SentenceFeatures(NamedTuple):
@@ -109,7 +113,8 @@ def sentence_features(
     # An utterance may hold one sentence of the person's own, and then someone else's.
     around = slice(max(0, parts[0].first_frame - PAUSE), parts[-1].end_frame + PAUSE)
     voice = fit.hearing.part(around).voice_features()._asdict()
-    return {w: found[w] | voice | _heard(fit, fit.hearing, w, words)._asdict() for w in words}
+    regret = fit.regret(fit.hearing.heard, words)
+    return {w: found[w] | voice | _heard(fit, fit.hearing, w, regret)._asdict() for w in words}
 
 
 def _compressed(nll: float) -> float:
@@ -131,22 +136,26 @@ def _of_word(
 ) -> WordFeatures:
     first, end = word.first_frame, word.end_frame
     margin, nll = fit.decoded.margin(word), fit.mean_nll([word])
+    best_nll = float(fit.nll[first:end].min())
     return WordFeatures(
         margin=margin,
         necessity=fit.decoded.necessity(word),
         blurred_margin=margin * _compressed(sentence_nll),
         nll=nll,
         excess_nll=_compressed(nll) - _compressed(sentence_nll),
-        uneven_nll=_worst_two(fit, first, end) - float(fit.nll[first:end].min()),
+        uneven_nll=_worst_two(fit, first, end) - best_nll,
         haste=math.log(max(1, usual_frames) / (end - first)),
         crowding=crowding,
+        log_frames=math.log(end - first),
+        best_nll=best_nll,
+        log_margin=math.log1p(margin),
     )
 
 
-def _heard(fit: Fit, hearing: Hearing, word: Part, words: Sequence[Part]) -> HeardFeatures:
+def _heard(fit: Fit, hearing: Hearing, word: Part, sentence_regret: float) -> HeardFeatures:
     return HeardFeatures(
         sound_regret=fit.regret(hearing.heard, [word]),
-        sentence_sound_regret=fit.regret(hearing.heard, words),
+        sentence_sound_regret=sentence_regret,
         legibility=hearing.legibility,
         conflict=fit.regret(hearing.seen, [word]) * hearing.legibility,
     )

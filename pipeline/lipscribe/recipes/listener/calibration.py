@@ -10,14 +10,13 @@ from msgspec.structs import replace
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
 from lipscribe.language.search import Scores
-from lipscribe.phonetics.phonemes import UNITS
 from lipscribe.reading.confidence import Confidence, Regression
 from lipscribe.reading.framewise.calibration import usual_calibration
 from lipscribe.reading.framewise.features import HeardFeatures
 from lipscribe.reading.framewise.folder import write_info
-from lipscribe.reading.framewise.hearing import Ear, unseen_as_silence
-from lipscribe.reading.framewise.judge import Judge, legibility
+from lipscribe.reading.framewise.hearing import UNSEEN, Ear
 from lipscribe.reading.framewise.reader import TrainedReader
+from lipscribe.reading.framewise.recogniser import SentenceRecogniser
 from lipscribe.reading.framewise.synchrony import OFFSETS
 from lipscribe.recipes.confidence import Faults
 from lipscribe.recipes.listener.noise import Noise, samples_of, spoken, under
@@ -26,7 +25,8 @@ from lipscribe.recipes.listener.voices import Wave, in_another_voice, through_an
 from lipscribe.recipes.reader.calibration import FAULTS, fit_trials, validation_videos
 from lipscribe.recipes.reader.damage import Rng, Said, another_face, word_covered
 from lipscribe.recipes.reader.packaging import in_corpus_language
-from lipscribe.recipes.reader.trials import MOST_DAMAGED, REAL, Trial, spread_over
+from lipscribe.recipes.reader.trials import MOST_DAMAGED, REAL, Trial
+from lipscribe.sampling import spread_over
 from lipscribe.video.picture import FRAME_RATE
 from lipscribe.video.spectrogram import FRAME_SAMPLES, Spectrogram
 
@@ -75,7 +75,7 @@ def voiced(data: Dataset, videos: Iterable[Utterance]) -> list[Voiced]:
 
 def face_gone(seen: Scores, said: Said, rng: Rng) -> Scores:
     gone, first = np.array(seen), rng.integers(said.spans[0][1], said.spans[-1][1] + 1)
-    gone[first : first + rng.integers(FRAME_RATE // 3, 2 * FRAME_RATE)] = -np.log(len(UNITS))
+    gone[first : first + rng.integers(FRAME_RATE // 3, 2 * FRAME_RATE)] = UNSEEN
     return gone
 
 
@@ -115,13 +115,11 @@ def pairings(
 
 
 def trials(reader: TrainedReader, found: Iterable[Pairing]) -> Iterator[Trial]:
-    search = reader.search
-    judge = Judge(reader.info.calibration, search.kind)
     for kind, seen, samples, words, is_dubbed in found:
-        lips = Trial.of(kind, search, unseen_as_silence(seen), words).fit
         ear = Ear(reader.listener, Spectrogram([samples]))
-        hearing = ear.hear(seen, 0, legibility(lips, judge(lips)))
-        yield Trial.of(kind, search, hearing.fused(), words, hearing)._replace(is_dubbed=is_dubbed)
+        recogniser = SentenceRecogniser(reader.search, reader.info.calibration, hear=ear.hear)
+        *_, fused = recogniser.candidates(seen, 0)
+        yield Trial(kind, fused.fit, words, reader.search.kind, is_dubbed)
 
 
 def calibrate_hearing(folder: Path, data: Dataset, false_words: float) -> None:
@@ -133,5 +131,5 @@ def calibrate_hearing(folder: Path, data: Dataset, false_words: float) -> None:
         found = trials(reader, pairings(reader, data, np.random.default_rng(0)))
         usual = usual_calibration().heard
         faults = faults_beside(own.seen, usual.free_of["dubbed"])
-        heard = fit_trials(found, faults, own.usual_frames, false_words, usual)
+        heard = fit_trials(found, faults, own.usual_frames, false_words, usual).confidence
         write_info(folder, reader.info._replace(calibration=replace(own, heard=heard)))

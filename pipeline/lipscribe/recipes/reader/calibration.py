@@ -12,12 +12,14 @@ from msgspec.structs import replace
 from lipscribe.data.dataset import Dataset
 from lipscribe.data.utterances import Utterance
 from lipscribe.reading.confidence import Confidence
-from lipscribe.reading.framewise.calibration import Calibration, for_a_looser_fit, usual_calibration
+from lipscribe.reading.framewise.calibration import for_a_looser_fit, usual_calibration
 from lipscribe.reading.framewise.features import ListedFeatures, SentenceFeatures
+from lipscribe.reading.framewise.folder import write_info
 from lipscribe.reading.framewise.reader import TrainedReader
-from lipscribe.recipes.confidence import Faults, fit_confidence, limit_for_shown
+from lipscribe.recipes.confidence import Faults, Fitted, fit_confidence, with_limit
 from lipscribe.recipes.reader.damage import Said
-from lipscribe.recipes.reader.trials import REAL, Trial, spread_over, trials
+from lipscribe.recipes.reader.trials import REAL, Trial, trials
+from lipscribe.sampling import spread_over
 from lipscribe.video.picture import FRAME_RATE
 
 # The ways in which a word is false, and what tells of each: its sentence is mostly not what was
@@ -25,8 +27,14 @@ from lipscribe.video.picture import FRAME_RATE
 FAULTS = {
     "foreign": SentenceFeatures._fields,
     "incomplete": (*ListedFeatures._fields, "is_listed"),
-    "filled_in": ("necessity", "excess_nll", "haste", "crowding", "gaps", "is_listed"),
-    "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed", "is_open"),
+    "filled_in": (
+        *("necessity", "log_margin", "excess_nll", "best_nll"),
+        *("haste", "crowding", "log_frames", "gaps", "is_listed"),
+    ),
+    "mistaken": (
+        *("margin", "blurred_margin", "sentence_margin", "nll", "sentence_nll"),
+        *("is_listed", "is_open"),
+    ),
 }
 _MOST_VIDEOS = 200
 # Most right readings of GRID fit better than this.
@@ -58,17 +66,14 @@ def fit_trials(
     frames: Mapping[str, float],
     false_words: float,
     prior: Confidence | None,
-) -> Confidence:
-    """Its limit lets `false_words` through, as a share of what the real videos show."""
+) -> Fitted:
     found = list(found)
     counts = Counter(trial.kind for trial in found)
     kinds = [(trial, example) for trial in found for example in trial.examples(frames)]
     weighted = [e._replace(weight=_weight(trial, e.fault, counts)) for trial, e in kinds]
     confidence = fit_confidence(weighted, faults, prior)
     real = [example for trial, example in kinds if trial.kind == REAL]
-    chances = np.array([confidence.chance(example.features) for example in real])
-    is_false = np.array([example.fault is not None for example in real], bool)
-    return replace(confidence, limit=limit_for_shown(chances, is_false, false_words))
+    return with_limit(confidence, real, false_words)
 
 
 def _weight(trial: Trial, fault: str | None, counts: Mapping[str, int]) -> float:
@@ -86,10 +91,14 @@ def _looseness(found: Sequence[Trial]) -> float:
 
 
 def calibrate(
-    reader: TrainedReader, data: Dataset, frames: dict[str, float], false_words: float
-) -> Calibration:
-    videos = [Said.of(video, data.crops_of(video)) for video in validation_videos(data)]
-    found, usual = list(trials(reader, videos, np.random.default_rng(0))), usual_calibration()
-    prior = for_a_looser_fit(usual.seen, _looseness(found))
-    seen = fit_trials(found, FAULTS, frames, false_words, prior)
-    return Calibration(seen, usual.heard, frames)
+    reader: TrainedReader, videos: Sequence[Said], frames: Mapping[str, float], false_words: float
+) -> Fitted:
+    found = list(trials(reader, videos, np.random.default_rng(0)))
+    prior = for_a_looser_fit(usual_calibration().seen, _looseness(found))
+    return fit_trials(found, FAULTS, frames, false_words, prior)
+
+
+def save(reader: TrainedReader, fitted: Fitted) -> None:
+    calibration = replace(reader.info.calibration, seen=fitted.confidence)
+    reader.info = reader.info._replace(calibration=calibration)
+    write_info(reader.folder, reader.info)

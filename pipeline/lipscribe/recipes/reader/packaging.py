@@ -6,6 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import torch
+from msgspec.structs import replace
 
 from lipscribe.data.dataset import Dataset, Part
 from lipscribe.evaluation.readings import Readings
@@ -17,7 +18,8 @@ from lipscribe.reading.framewise.calibration import usual_calibration
 from lipscribe.reading.framewise.folder import ModelInfo, write_info
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.reading.model_folder import WEIGHTS
-from lipscribe.recipes.reader.calibration import calibrate, usual_frames
+from lipscribe.recipes.reader.calibration import calibrate, save, usual_frames, validation_videos
+from lipscribe.recipes.reader.damage import Said
 from lipscribe.recipes.reader.language import write_corpus_language, write_language
 from lipscribe.recipes.reader.lip_times import with_lip_times
 from lipscribe.recipes.reader.network import SentenceReader
@@ -75,6 +77,7 @@ def package_reader(
         shutil.copyfile(detector.weights, folder / model_folder.DETECTOR)
     seen = (video.digest for video in data.utterances("train"))
     write_trained_on(folder, {*seen, *(read_trained_on(start) if start else ())})
+    frames = usual_frames(data, network.shape.words)
     info = ModelInfo(
         region=data.crops.region,
         detector=detector.name,
@@ -84,15 +87,13 @@ def package_reader(
         shape=network.shape._asdict(),
         language_order=language.order,
         language_weight=language.weight,
-        calibration=usual_calibration(),
+        calibration=replace(usual_calibration(), usual_frames=frames),
         synthetic=data.corpus.synthetic,
     )
     write_info(folder, info)
     reader = in_corpus_language(folder, data)
-    frames = usual_frames(data, network.shape.words)
-    calibration = calibrate(reader, data, frames, settings.withholding.false_words)
-    reader.info = info._replace(calibration=calibration)
-    write_info(folder, reader.info)
+    videos = [Said.of(video, data.crops_of(video)) for video in validation_videos(data)]
+    save(reader, calibrate(reader, videos, frames, settings.withholding.false_words))
     readings = read_part(reader, data, "val")
     write_text(folder / model_folder.CARD, _card(data, start, language.path.name, readings))
     return readings

@@ -2,19 +2,17 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple, TypeVar
-
-import jiwer
+from typing import NamedTuple
 
 from lipscribe.language.search import Kind, Part, Scores, Search
 from lipscribe.language.word_graph import WordGraph
 from lipscribe.phonetics.dictionary import cmudict, look_up
 from lipscribe.reading.framewise.features import sentence_features
 from lipscribe.reading.framewise.fit import Fit
-from lipscribe.reading.framewise.hearing import Hearing
 from lipscribe.reading.framewise.judge import sentences_of
 from lipscribe.reading.framewise.reader import TrainedReader
 from lipscribe.recipes.confidence import Example
+from lipscribe.recipes.faults import faults_of, lists_for
 from lipscribe.recipes.reader.damage import (
     Rng,
     Said,
@@ -24,12 +22,12 @@ from lipscribe.recipes.reader.damage import (
     damages_for,
     excerpt,
 )
+from lipscribe.sampling import spread_over
 
 REAL = "real"
 # Each damaged video is read some twenty times, so only a few are.
 MOST_DAMAGED = 24
-_LISTED, _OTHER_WORDS = 20, 400
-Item = TypeVar("Item")
+_OTHER_WORDS = 400
 
 
 class Trial(NamedTuple):
@@ -43,16 +41,8 @@ class Trial(NamedTuple):
     is_dubbed: bool = False
 
     @classmethod
-    def of(
-        cls,
-        kind: str,
-        search: Search,
-        scores: Scores,
-        said: Sequence[str],
-        hearing: Hearing | None = None,
-    ) -> "Trial":
-        fit = Fit(scores, search.start(scores).result(), hearing)
-        return cls(kind, fit, said, search.kind)
+    def of(cls, kind: str, search: Search, scores: Scores, said: Sequence[str]) -> "Trial":
+        return cls(kind, Fit(scores, search.start(scores).result()), said, search.kind)
 
     def examples(self, usual_frames: Mapping[str, float]) -> Iterator[Example]:
         """Each word that a high confidence would show."""
@@ -75,39 +65,15 @@ class Trial(NamedTuple):
     def _faults(self) -> tuple[dict[Part, str], bool]:
         """Those of the false words, and whether no word that was said is missing."""
         words = self.fit.decoded.words
-        read = jiwer.process_words(" ".join(self.said), self.fit.decoded.text)
-        faults = {
-            word: "filled_in" if chunk.type == "insert" else "mistaken"
-            for chunk in read.alignments[0]
-            if chunk.type != "equal"
-            for word in words[chunk.hyp_start_idx : chunk.hyp_end_idx]
-        }
-        return faults, not read.deletions
-
-
-def _lists(
-    words: Sequence[str], others: Sequence[Sequence[str]], rng: Rng
-) -> Iterator[tuple[str, list[Sequence[str]]]]:
-    """Lists that hold the words, that do not, and that have a word more, less or changed."""
-    unlike = [other for other in others if len(set(other) - set(words)) >= len(other) / 2]
-    unlike = [unlike[number] for number in rng.permutation(len(unlike))[:_LISTED]]
-    place = int(rng.integers(len(words)))
-    added = str(rng.choice([word for other in others for word in other]))
-    yield "listed", [words, *unlike]
-    yield "not_listed", unlike
-    yield "listed_with_more", [[*words[:place], added, *words[place:]]]
-    if added != words[place]:
-        yield "listed_with_another", [[*words[:place], added, *words[place + 1 :]]]
-    # The shortest words hide best.
-    for lost in (place, *sorted(range(len(words)), key=lambda n: len(words[n]))[:2]):
-        yield "listed_with_less", [[*words[:lost], *words[lost + 1 :]]]
+        faults, is_complete = faults_of([word.text for word in words], self.said)
+        return {word: f for word, f in zip(words, faults, strict=True) if f}, is_complete
 
 
 def _against_lists(
     search: Search, scores: Scores, said: Said, others: Sequence[Said], rng: Rng
 ) -> Iterator[Trial]:
     sentences = list(dict.fromkeys(tuple(other.words) for other in others))
-    for kind, phrases in _lists(said.words, sentences, rng):
+    for kind, phrases in lists_for(said.words, sentences, rng):
         if phrases and all(p and search.lexicon.keys() >= set(p) for p in phrases):
             words = [] if kind == "not_listed" else said.words
             yield Trial.of(kind, search.limited_to(phrases), scores, words)
@@ -145,7 +111,3 @@ def trials(
             yield trial._replace(
                 kind=f"short_{trial.kind}", language="phrases" if rng.random() < 0.5 else "grammar"
             )
-
-
-def spread_over(items: Sequence[Item], most: int) -> list[Item]:
-    return list(items[:: (len(items) - 1) // most + 1] if items else [])
