@@ -50,14 +50,20 @@ class Cropper:
         self._previous: tuple[Seconds, Crop] | None = None
         self._next_index = 0
 
+    def find(self, picture: Picture) -> Pose | None:
+        return self.follower(picture)
+
+    def cut(self, picture: Picture, pose: Pose) -> Grey:
+        return picture.cut(pose, self.window)
+
     def push(self, picture: Picture) -> Iterator[Crop]:
         """The crops due up to this picture's time, blended from the pictures either side."""
-        self.pose = self.follower(picture)
+        self.pose = self.find(picture)
         now = picture.time
         then, before = self._previous or (-math.inf, None)
         if self.pose is None and now - then <= BRIDGE:
             return
-        pixels = self.pose and picture.cut(self.pose, self.window)
+        pixels = self.pose and self.cut(picture, self.pose)
         marks = self._landmarker(picture, self.pose) if self.pose and self._landmarker else None
         while (due := self._next_index / FRAME_RATE) <= now + 0.005:
             crop = Crop(self._next_index, pixels, marks)

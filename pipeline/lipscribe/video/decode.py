@@ -9,6 +9,7 @@ import av
 import numpy as np
 from av.container import InputContainer
 from av.sidedata.sidedata import Type as SideDataType
+from av.video.reformatter import ColorRange
 
 from lipscribe.errors import LipscribeError
 from lipscribe.files import visible_entries
@@ -46,6 +47,12 @@ def luma(frame: av.VideoFrame) -> Grey:
     plane = frame.planes[0]
     rows = np.frombuffer(memoryview(plane), np.uint8).reshape(-1, plane.line_size)
     return rows[: frame.height, : frame.width]
+
+
+def _has_limited_range(frame: av.VideoFrame) -> bool:
+    """Of its `luma`. FFmpeg's grey, into which other formats are turned, has the full range."""
+    is_as_stored = frame.format.name in _PLANAR_LUMA - {"gray"}
+    return is_as_stored and frame.color_range != ColorRange.JPEG
 
 
 def _check_limits(path: Path, width: int, height: int, seconds: Seconds) -> None:
@@ -87,7 +94,7 @@ def _file_pictures(path: Path, threads: int, start: Seconds) -> Iterator[Picture
             else:
                 time = stamp if stamp > time else time + period
             _check_limits(path, frame.width, frame.height, time)
-            yield Picture(luma(frame), time, turns, aspect, mirrored)
+            yield Picture(luma(frame), time, turns, aspect, mirrored, _has_limited_range(frame))
             end = time + max(period, float(frame.duration * (stream.time_base or 0)))
         # An MPEG stream states no length, but a cut leaves its last frame broken.
         broken_off = time is None or (media.format.name == "mpeg" and frame.is_corrupt)

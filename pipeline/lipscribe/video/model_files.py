@@ -1,4 +1,4 @@
-"""Other people's face models: fetched once and checked by hash, unless a variable names a copy."""
+"""Other people's small files: fetched once and checked by hash, unless a variable names a copy."""
 
 import os
 from pathlib import Path
@@ -15,17 +15,21 @@ class ModelFile(NamedTuple):
     variable: str
     remedy: str
 
+    @property
+    def name(self) -> str:
+        return self.url.rpartition("/")[2]
+
     def find(self) -> Path:
         return Path(os.environ.get(self.variable) or self._fetched())
 
     def _fetched(self) -> Path:
-        name, cache = self.url.rpartition("/")[2], user_cache_path("lipscribe")
-        if found := next(cache.glob(f"*{name}"), None):
+        cache = user_cache_path("lipscribe")
+        if found := next(cache.glob(f"*{self.name}"), None):
             return found
         from lipscribe.storage.downloads import DownloadFailed, download
 
         try:
-            return download(self.url, cache / name, self.checksum)
+            return download(self.url, cache / self.name, self.checksum)
         except DownloadFailed as error:
             raise LipscribeError(f"{error} {self.remedy}") from None
 
