@@ -1,7 +1,9 @@
 """What was read from a video, and its text, JSON and subtitle forms."""
 
 import json
-from dataclasses import asdict, dataclass, field
+import string
+from dataclasses import asdict, dataclass, field, replace
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Literal
 
@@ -43,7 +45,7 @@ class Segment:
     alternatives: list[Alternative] = field(default_factory=list)
     # Whether it is of the same sentence as the segment before it.
     continues: bool = False
-    # A listed phrase with its capitals, punctuation and digits; otherwise the same as `text`.
+    # What captions and speech use: with capitals, punctuation and digits, where they are known.
     written: str = ""
 
     @property
@@ -59,6 +61,8 @@ class Transcript:
     faces: int = 1
     # When there were faces, but none that could be told to be the one being read.
     unread: list[tuple[float, float]] = field(default_factory=list)
+    # False if the model's confidence has not been fitted on labelled videos.
+    checked: bool = True
 
     @property
     def text(self) -> str:
@@ -92,9 +96,7 @@ def _cues(segments: list[Segment]) -> list[Cue]:
     """A cue for each sentence, or several for a long one, each one line wide."""
     cues: list[Cue] = []
     for segment in segments:
-        is_plain = segment.words and segment.written in ("", segment.text)
-        words = segment.words if is_plain else spread(segment.caption, segment.start, segment.end)
-        for place, word in enumerate(words):
+        for place, word in enumerate(_written_words(segment)):
             fits = (place or segment.continues) and len(cues[-1][2]) + len(word.word) < CUE_LETTERS
             # A missing word takes no time, and so cannot have a cue of its own.
             if fits or (cues and segment.continues and word.start == word.end):
@@ -102,6 +104,23 @@ def _cues(segments: list[Segment]) -> list[Cue]:
             else:
                 cues.append((word.start, word.end, word.word))
     return cues
+
+
+def _written_words(segment: Segment) -> list[TimedWord]:
+    """The caption's words, each with the times of the spoken words that it stands for."""
+    written, spoken = segment.caption.split(), segment.words
+    plain = [word.lower().strip(string.punctuation) for word in written]
+    matcher = SequenceMatcher(None, plain, [word.word for word in spoken], autojunk=False)
+    timed = list[TimedWord]()
+    for kind, first, end, since, until in matcher.get_opcodes():
+        if kind == "equal":
+            pairs = zip(written[first:end], spoken[since:until], strict=True)
+            timed += [replace(word, word=text) for text, word in pairs]
+        elif kind != "insert":
+            start = spoken[since - 1].end if since else segment.start
+            stop = spoken[until].start if until < len(spoken) else segment.end
+            timed += spread(" ".join(written[first:end]), start, stop)
+    return timed
 
 
 def spread(text: str, start: float, end: float, confidence: float = 0) -> list[TimedWord]:
