@@ -75,7 +75,7 @@ class Language(NamedTuple):
             return read_jsgf(self.path)
         return WordGraph.of_phrases(read_phrases(self.path))
 
-    def _packed(self) -> PackedGraph:
+    def _parsed(self) -> PackedGraph:
         try:
             return self.graph().packed()
         except TooManyLinks:
@@ -83,18 +83,18 @@ class Language(NamedTuple):
                 f"{self.path}: has too many optional parts in a row. Use a language model instead."
             ) from None
 
-    def _remembered(self) -> PackedGraph:
+    def packed(self) -> PackedGraph:
         """A large file is parsed only once."""
         size = self.path.stat().st_size if self.path.is_file() else 0
         if not _SMALLEST_CACHED_BYTES <= size <= MAX_TEXT_BYTES:
-            return self._packed()
+            return self._parsed()
         contents = digest(self.path, layout.PACKAGE / "language", layout.PACKAGE / "phonetics")
         return remembered(
-            "graphs", f"{self.kind}{self.order}-{contents}", self._packed, PackedGraph.load
+            "graphs", f"{self.kind}{self.order}-{contents}", self._parsed, PackedGraph.load
         )
 
     def search(self, own: Lexicon, units: Units) -> Search:
-        graph, source = self._remembered(), self.origin or self.path
+        graph, source = self.packed(), self.origin or self.path
         words = set(graph.words) - {"<unk>"}
         unknown = {word for word in words if not pronunciations(word, own)}
         # A large language model's rare words are not worth the wait.

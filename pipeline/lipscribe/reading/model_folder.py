@@ -12,11 +12,12 @@ from lipscribe import layout
 from lipscribe.errors import LipscribeError
 from lipscribe.files import digest, read_json, write_json
 from lipscribe.layout import Project
+from lipscribe.reading import published
 from lipscribe.reading.project_model import bring_up_to_date
 
-VERSIONS = {"trained": 4, "taught": 4}
+VERSIONS = {"trained": 4, "taught": 4, "attention": 4}
 BASE = layout.PACKAGE / "base"
-TAUGHT = "taught"
+TAUGHT, ATTENTION = "taught", "attention"
 DESCRIPTION = "model.json"
 NETWORK = "reader.onnx"
 EMBEDDER = "embedder.onnx"
@@ -31,7 +32,7 @@ class Header(msgspec.Struct):
 
     version: int
     checksums: dict[str, str]
-    kind: Literal["trained", "taught"] = "trained"
+    kind: Literal["trained", "taught", "attention"] = "trained"
 
 
 class Damaged(LipscribeError):
@@ -56,12 +57,16 @@ def as_record(kind: Any, fields: Mapping[str, Any]) -> Any:
 
 
 def named(name: str | PathLike[str]) -> Path:
-    """`base` is the model in the package, unless a folder has that name. A project's own model is
-    the one that DVC last made or checked out."""
+    """`base` is the model in the package, and `auto-avsr` the published one, unless a folder has
+    that name. A project's own model is the one that DVC last made or checked out."""
     folder = Path(name)
     if folder.parts[-2:] == layout.READER.parts:
         bring_up_to_date(Project(folder.parents[1], folder.parents[1]))
-    return BASE if folder == Path("base") and not folder.is_dir() else folder
+    if folder.is_dir():
+        return folder
+    if folder == Path(published.NAME):
+        return published.fetched()
+    return BASE if folder == Path("base") else folder
 
 
 def write_description(folder: Path, fields: dict[str, Any], binaries: Iterable[str]) -> None:
@@ -76,7 +81,8 @@ def read_description(folder: Path) -> tuple[Header, dict[str, Any]]:
     if not path.is_file():
         raise LipscribeError(
             f"{folder}: no model here ({DESCRIPTION} is missing). "
-            "Train one with `dvc repro`, make one with `lipscribe teach`, or name a model folder."
+            "Train one with `dvc repro`, make one with `lipscribe teach`, or name a model folder. "
+            f"Or use `--model {published.NAME}`: {published.offer()}"
         )
     with decoding(path):
         fields = read_json(path)

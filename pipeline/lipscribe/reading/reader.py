@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lipscribe.errors import LipscribeError
+from lipscribe.language.sources import Kind, Language
 from lipscribe.reading import model_folder
 from lipscribe.reading.stream import Stream
 from lipscribe.reading.transcript import Transcript
@@ -19,7 +20,7 @@ from lipscribe.video.spectrogram import Spectrogram
 File = str | PathLike[str]
 FILE_BATCH = 200
 # Each kind of model has a package here, whose `reader.load` opens it.
-_PACKAGES = {"trained": "framewise", "taught": "taught"}
+_PACKAGES = {"trained": "framewise", "taught": "taught", "attention": "attention"}
 
 
 class Request(NamedTuple):
@@ -32,15 +33,41 @@ class Request(NamedTuple):
     start: float
     end: float
     sound: bool
+    cropped: bool
+
+
+class LanguageFiles(NamedTuple):
+    """The arguments of `load`, which say what may be said."""
+
+    grammar: Path | None = None
+    phrases: Path | None = None
+    lm: Path | None = None
+    pronunciations: Path | None = None
+    words: Path | None = None
+
+    def language(self) -> Language | None:
+        given: dict[Kind, Path | None] = {
+            "grammar": self.grammar,
+            "phrases": self.phrases,
+            "lm": self.lm,
+        }
+        languages = [Language(kind, file) for kind, file in given.items() if file]
+        if len(languages) > 1:
+            raise LipscribeError("grammar, phrases and lm each say what may be said. Give one.")
+        return next(iter(languages), None)
 
 
 class Reader(ABC):
-    """Reads lips with a trained or a taught model. One reader may serve several threads."""
+    """Reads lips with any kind of model. One reader may serve several threads."""
 
     folder: Path
     # Listed phrases as their user wrote them, by their spoken words.
     written: Mapping[str, str]
     synthetic = False
+    # Whether its confidence has been fitted on labelled videos.
+    is_checked = True
+    # Whether one copy of it keeps all cores busy, and fills a good part of a laptop's memory.
+    is_large = False
 
     @staticmethod
     def load(
@@ -50,12 +77,16 @@ class Reader(ABC):
         phrases: File | None = None,
         lm: File | None = None,
         pronunciations: File | None = None,
+        words: File | None = None,
     ) -> "Reader":
-        """`grammar`, `phrases` or `lm` replaces the model's own idea of what may be said."""
+        """`grammar`, `phrases` or `lm` replaces the model's own idea of what may be said.
+        A published model favours the names and terms in `words`."""
+        given = (grammar, phrases, lm, pronunciations, words)
+        files = LanguageFiles(*(Path(file) if file else None for file in given))
         folder = model_folder.named(folder)
         kind = _PACKAGES[model_folder.read_description(folder)[0].kind]
         module = import_module(f"lipscribe.reading.{kind}.reader")
-        return module.load(folder, grammar, phrases, lm, pronunciations)
+        return module.load(folder, files)
 
     @property
     def can_listen(self) -> bool:
@@ -71,11 +102,21 @@ class Reader(ABC):
     @abstractmethod
     def cropper(self, face: int | None = None) -> Cropper: ...
 
+    def cropper_of_crops(self) -> Cropper:
+        """For video that shows only the mouth."""
+        raise LipscribeError(
+            f"{self.folder}: this model needs the whole face. Give video that is not cropped."
+        )
+
     @abstractmethod
     def stream(
         self, batch: int = FILE_BATCH, best_guess: bool = False, sound: Spectrogram | None = None
     ) -> Stream:
         """A network may score up to `batch` frames at once, which is faster and answers later."""
+
+    def stream_for(self, request: Request) -> Stream:
+        heard = Spectrogram(sound_pieces(Path(request.video))) if request.sound else None
+        return self.stream(best_guess=request.best_guess, sound=heard)
 
     def transcribe(
         self,
@@ -86,6 +127,7 @@ class Reader(ABC):
         start: float = 0,
         end: float = math.inf,
         sound: bool = False,
+        cropped: bool = False,
     ) -> Transcript:
         """Read a video file or a folder of frames.
 
@@ -93,6 +135,7 @@ class Reader(ABC):
         and 0 lets FFmpeg choose. With `best_guess`, unreadable segments have words too.
         `start` and `end` choose a part, in seconds; times still count from the file's start.
         With `sound`, what is heard counts too, as far as it is this face's voice.
+        With `cropped`, the video is already a crop of the mouth, as research data is shared.
         """
         if face is not None and face < 1:
             raise LipscribeError(f"face {face} does not exist. Count from 1, at the left.")
@@ -102,12 +145,14 @@ class Reader(ABC):
             )
         if sound := sound and has_sound_track(Path(video)):
             self.require_listener()
-        return self.read_file(Request(video, face, threads, best_guess, start, end, sound))
+        return self.read_file(Request(video, face, threads, best_guess, start, end, sound, cropped))
 
     def read_file(self, request: Request) -> Transcript:
-        video, face, threads, best_guess, start, end, sound = request
-        heard = Spectrogram(sound_pieces(Path(video))) if sound else None
-        cropper, stream = self.cropper(face), self.stream(best_guess=best_guess, sound=heard)
-        segments = list(stream.read(cropper.crops(Path(video), threads, start, end)))
+        video, face, threads, _, start, end, _, cropped = request
+        cropper = self.cropper_of_crops() if cropped else self.cropper(face)
+        crops = cropper.crops(Path(video), threads, start, end)
+        segments = list(self.stream_for(request).read(crops))
         unread = [(round(a, 2), round(b, 2)) for a, b in cropper.follower.unread if b - a > BRIDGE]
-        return Transcript(str(video), segments, cropper.follower.most_faces, unread)
+        return Transcript(
+            str(video), segments, cropper.follower.most_faces or 1, unread, self.is_checked
+        )

@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
-from lipscribe.language.sources import GRAMMAR, Kind, Language
+from lipscribe.language.sources import GRAMMAR, Language
 from lipscribe.phonetics.dictionary import read_lexicon
 from lipscribe.reading import model_folder
 from lipscribe.reading.framewise import listener
@@ -15,10 +15,11 @@ from lipscribe.reading.framewise.listener import Listener
 from lipscribe.reading.framewise.recogniser import SentenceRecogniser
 from lipscribe.reading.framewise.stream import ScoreStream
 from lipscribe.reading.onnx_network import OnnxNetwork
-from lipscribe.reading.reader import FILE_BATCH, File, Reader
+from lipscribe.reading.reader import FILE_BATCH, LanguageFiles, Reader
 from lipscribe.reading.transcript import Segment
 from lipscribe.video.crop import Crop, Cropper
 from lipscribe.video.picture import Grey
+from lipscribe.video.research_crops import WINDOW, AlreadyCropped
 from lipscribe.video.spectrogram import Spectrogram
 
 
@@ -50,6 +51,10 @@ class TrainedReader(Reader):
             self.info.detector_in(self.folder).for_thread(), self.info.region.window, face
         )
 
+    def cropper_of_crops(self) -> Cropper:
+        window = self.info.region.window
+        return AlreadyCropped(window) if window.span <= WINDOW.span else super().cropper_of_crops()
+
     @property
     def can_listen(self) -> bool:
         return (self.folder / listener.NETWORK).exists() and self.info.units.topology == "frames"
@@ -72,11 +77,10 @@ class TrainedReader(Reader):
         return list(self.stream(best_guess=best_guess).read(map(Crop, range(len(crops)), crops)))
 
 
-def load(
-    folder: Path, grammar: File | None, phrases: File | None, lm: File | None, added: File | None
-) -> TrainedReader:
-    given: dict[Kind, File | None] = {"grammar": grammar, "phrases": phrases, "lm": lm}
-    languages = [Language(kind, Path(file)) for kind, file in given.items() if file]
-    if len(languages) > 1:
-        raise LipscribeError("grammar, phrases and lm each say what may be said. Give one.")
-    return TrainedReader(folder, next(iter(languages), None), Path(added) if added else None)
+def load(folder: Path, files: LanguageFiles) -> TrainedReader:
+    if files.words:
+        raise LipscribeError(
+            f"{files.words}: {folder} reads only the words of its language. "
+            "Put them in a list, a grammar or a text, and give that instead."
+        )
+    return TrainedReader(folder, files.language(), files.pronunciations)

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 
 from lipscribe.errors import LipscribeError
-from lipscribe.reading.reader import FILE_BATCH, File, Reader, Request
+from lipscribe.reading.reader import FILE_BATCH, LanguageFiles, Reader, Request
 from lipscribe.reading.taught.folder import phrases_of, read_contents
 from lipscribe.reading.taught.measuring import Measurer
 from lipscribe.reading.taught.stream import PhraseStream
@@ -61,7 +61,7 @@ def _shown(segments: Sequence[Segment]) -> int:
     return sum(segment.readable for segment in segments)
 
 
-def load(folder: Path, *language: File | None) -> TaughtReader:
-    if file := next(filter(None, language), None):
+def load(folder: Path, files: LanguageFiles) -> TaughtReader:
+    if file := next(filter(None, files), None):
         raise LipscribeError(f"{file}: {folder} reads only what it was taught. Leave it out.")
     return TaughtReader(folder)
