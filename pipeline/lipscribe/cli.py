@@ -36,11 +36,14 @@ Overrides = Annotated[
     list[str] | None,
     Option("--set", metavar="KEY=VALUE", help="Change a setting, such as train.epochs=5."),
 ]
-Model = Annotated[Path, Option(help="The model folder, or base.")]
+Model = Annotated[Path, Option(help="The model folder, base or auto-avsr.")]
 Grammar = Annotated[Path | None, Option(help="Read only what this JSGF grammar allows.")]
 Phrases = Annotated[Path | None, Option(help="Read only these phrases, one a line.")]
 LanguageModel = Annotated[Path | None, Option(help="An ARPA model, or text to build one from.")]
 Pronunciations = Annotated[Path | None, Option(help="Words for the dictionary.")]
+Words = Annotated[Path | None, Option(help="Names and terms to favour, one on a line.")]
+Cropped = Annotated[bool, Option("--cropped", help="The videos are already mouth crops.")]
+Labelled = Annotated[Path, Argument(help="Videos with transcripts, in the `folder` layout.")]
 Sound = Annotated[bool, Option("--sound", help="Use the sound as well as the lips.")]
 Port = Annotated[
     int | None,
@@ -121,10 +124,12 @@ def transcribe(
     phrases: Phrases = None,
     lm: LanguageModel = None,
     pronunciations: Pronunciations = None,
+    words: Words = None,
     best_guess: Annotated[
         bool, Option("--best-guess", help="Withhold nothing, though it may be wrong.")
     ] = False,
     sound: Sound = False,
+    cropped: Cropped = False,
     face: Annotated[
         int | None,
         Option(min=1, help="Which face, counting from the left. By default the largest."),
@@ -140,13 +145,14 @@ def transcribe(
     targets = output_paths(found, output, form, overwrite) if output else {}
     language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
     failed = False
-    load = partial(Reader.load, model, **language)
+    load = partial(Reader.load, model, words=words, **language)
     for result in transcribe_all(
         load,
         found,
         face=face,
         best_guess=best_guess,
         sound=sound,
+        cropped=cropped,
         start=_seconds(start or "0"),
         end=_seconds(end) if end else math.inf,
     ):
@@ -198,7 +204,7 @@ def teach(
 
 @app.command()
 def evaluate(
-    folder: Annotated[Path, Argument(help="Videos with transcripts, in the `folder` layout.")],
+    folder: Labelled,
     model: Annotated[
         list[Path] | None, Option(help="The model folder. Give two to compare them.")
     ] = None,
@@ -207,20 +213,73 @@ def evaluate(
     phrases: Phrases = None,
     lm: LanguageModel = None,
     pronunciations: Pronunciations = None,
+    words: Words = None,
     sound: Sound = False,
+    cropped: Cropped = False,
 ) -> None:
     """Score a model on labelled videos."""
     from lipscribe.evaluation.labelled_videos import as_text
 
     language = {"grammar": grammar, "phrases": phrases, "lm": lm, "pronunciations": pronunciations}
-    result = lipscribe.evaluate(folder, model or layout.READER, sound=sound, **language)
+    result = lipscribe.evaluate(
+        folder, model or layout.READER, sound=sound, cropped=cropped, words=words, **language
+    )
     print(json.dumps(result, indent=2) if form == "json" else as_text(result))
+
+
+@app.command()
+def calibrate(
+    folder: Labelled,
+    model: Model = layout.READER,
+    false_words: Annotated[
+        float | None,
+        Option(min=0, max=0.5, help="The share of the shown words that may be false: 0.035."),
+    ] = None,
+    cropped: Cropped = False,
+) -> None:
+    """Fit a model's confidence, and so which words it withholds, on labelled videos."""
+    from lipscribe import calibrating
+    from lipscribe.settings import WithholdingSettings
+    from lipscribe.threads import use_one_thread_per_task
+
+    use_one_thread_per_task()
+    rate = WithholdingSettings().false_words if false_words is None else false_words
+    _, words, shown, false = calibrating.calibrate(folder, model, rate, cropped)
+    print(f"{model} now shows {shown} of the {words} words that it reads there, {false} falsely.")
+    print("It was fitted to these videos, so score it on others with `lipscribe evaluate`.")
+
+
+@app.command()
+def convert(
+    checkpoint: Annotated[Path, Argument(help="A .pth file, or a folder with model.pth.")],
+    output: Annotated[Path, Option(help="The model folder to make.")],
+    lm: Annotated[
+        Path | None, Option(help="The language model's checkpoint. By default `lm`, beside it.")
+    ] = None,
+    language: Annotated[
+        str | None, Option(help="Such as es. By default it is told by the model's letters.")
+    ] = None,
+    beam: Annotated[
+        int | None, Option(min=1, max=500, help="By default the authors', for the language.")
+    ] = None,
+) -> None:
+    """Make a model folder from a published Auto-AVSR checkpoint."""
+    from lipscribe.recipes.conformer import conversion
+
+    info = conversion.convert(checkpoint, output, lm, language, beam)
+    weight = info.search.language_weight
+    helped = f"a language model at weight {weight}" if info.shape.language else "no language model"
+    print(
+        f"{output} reads the language {info.language}, with beam {info.search.beam} and {helped}."
+    )
 
 
 @app.command()
 def studio(
     port: Port = None,
-    model: Annotated[Path | None, Option(help="Read with this model folder, or base.")] = None,
+    model: Annotated[
+        Path | None, Option(help="Read with this model folder, base or auto-avsr.")
+    ] = None,
     browser: Browser = True,
 ) -> None:
     """Teach it your phrases, and have them read and spoken, in a browser."""

@@ -12,6 +12,7 @@ from lipscribe.evaluation.labelled_videos import difference, headline, labelled_
 from lipscribe.evaluation.numbers import numbers_in
 from lipscribe.files import digest_of
 from lipscribe.layout import Project
+from lipscribe.reading import published
 from lipscribe.reading.model_folder import BASE, is_taught, named
 from lipscribe.reading.reader import File, Reader
 
@@ -21,12 +22,13 @@ def evaluate(
     model: File | Sequence[File] = layout.READER,
     *,
     sound: bool = False,
+    cropped: bool = False,
     **language: File | None,
 ) -> dict[str, Any]:
     """The figures of `sentences.reader` in reports/metrics.json, with `errors` and `skipped`.
 
     Given two models, `models` holds each one's figures, and `difference` compares them.
-    `language` is as for `Reader.load`.
+    `language` is as for `Reader.load`, and `cropped` as for `Reader.transcribe`.
     """
     models = list(map(named, [model] if isinstance(model, str | PathLike) else model))
     if len(models) not in (1, 2):
@@ -34,14 +36,21 @@ def evaluate(
     readers = [Reader.load(path, **language) for path in models]
     for reader in readers if sound else ():
         reader.require_listener()
+    for reader in readers if cropped else ():
+        reader.cropper_of_crops()
     videos, skipped = labelled_videos(Path(folder), models)
     readings, results = [], []
     for path, reader in zip(models, readers, strict=True):
         said = [video.as_taught(reader) for video in videos] if is_taught(path) else videos
-        found, failed = read_videos(partial(Reader.load, path, **language), said, sound)
+        # Other processes open the model for themselves, but a large one is never copied.
+        load = (
+            partial(_itself, reader) if reader.is_large else partial(Reader.load, path, **language)
+        )
+        found, failed = read_videos(load, said, sound=sound, cropped=cropped)
         about = {
-            "model": "base" if path == BASE else str(path),
+            "model": {BASE: "base", published.home(): published.NAME}.get(path, str(path)),
             "synthetic": reader.synthetic,
+            "checked": reader.is_checked,
             "sound": sound,
         }
         readings.append(found)
@@ -54,6 +63,10 @@ def evaluate(
     if len(results) == 1:
         return results[0] | {"skipped": skipped}
     return {"models": results, "difference": difference(*readings), "skipped": skipped}
+
+
+def _itself(reader: Reader) -> Reader:
+    return reader
 
 
 def _log(project: Project, folder: Path, contents: str, figures: dict, language: dict) -> None:

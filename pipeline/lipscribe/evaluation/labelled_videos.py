@@ -73,11 +73,11 @@ def labelled_videos(
 
 
 def read_videos(
-    load: Callable[[], Reader], videos: Sequence[LabelledVideo], sound: bool
+    load: Callable[[], Reader], videos: Sequence[LabelledVideo], **options: bool
 ) -> tuple[Readings, list[str]]:
     """A video that cannot be read at all counts as wholly wrong; the reasons come second."""
     results = list(
-        transcribe_all(load, [video.path for video in videos], best_guess=True, sound=sound)
+        transcribe_all(load, [video.path for video in videos], best_guess=True, **options)
     )
     segments = [[] if isinstance(result, str) else result.segments for result in results]
     return Readings(videos, segments), [result for result in results if isinstance(result, str)]
