@@ -8,9 +8,10 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import FiniteFloat
 
 from lipscribe.errors import LipscribeError
+from lipscribe.reading.published import NAME
 from lipscribe.reading.subtitles import subtitles
 from lipscribe.studio.drafts import Cue, Draft, id_of
-from lipscribe.studio.routing import State, Text, Theirs, after
+from lipscribe.studio.routing import State, Text, Theirs, TheStudio, after
 from lipscribe.studio.uploads import uploaded
 
 MAX_VIDEO_BYTES = 2_000_000_000
@@ -28,13 +29,20 @@ async def transcribe(
 ) -> dict[str, Any]:
     reader = await run_in_threadpool(session.models.reader)
     if reader is None:
-        raise LipscribeError("There is nothing to read with yet. Record some phrases first.")
+        raise LipscribeError(
+            f"There is nothing to read with yet. Record some phrases, or use {NAME}, below."
+        )
     async with uploaded(request, name, MAX_VIDEO_BYTES) as path:
         found = await run_in_threadpool(reader.transcribe, path, face, sound=sound)
         draft = await run_in_threadpool(id_of, path, face)
     cues = await run_in_threadpool(session.drafts.corrected, draft, [Cue(*c) for c in found.cues])
     shown = msgspec.to_builtins(Draft(name=name, face=face, cues=cues))
     return shown | {"id": draft, "faces": found.faces}
+
+
+@routes.post("/published/fetch")
+def fetch_published(studio: TheStudio, session: Theirs) -> State:
+    return after(session, studio.fetching.start)
 
 
 @routes.get("/drafts/{draft}")

@@ -42,12 +42,15 @@ def write_clip(path: Path, stills: Sequence[Still]) -> None:
         media.mux(stream.encode())
 
 
-def line_of(sentence: Sequence[Segment], written: Mapping[str, str]) -> Line:
-    """From segments with the best guess, of which only the choices hold what was withheld."""
-    is_sure = all(segment.readable for segment in sentence)
+def line_of(sentence: Sequence[Segment], written: Mapping[str, str], is_checked: bool) -> Line:
+    """From segments with the best guess, of which only the choices hold what was withheld. A model
+    that is not checked is never sure."""
+    is_sure = is_checked and all(segment.readable for segment in sentence)
     whole = sentence[0].alternatives if len(sentence) == 1 else []
-    guesses = [" ".join(s.text for s in sentence if s.text), *(rival.text for rival in whole)]
-    choices = [written.get(guess, guess) for guess in dict.fromkeys(guesses) if guess]
+    best = [segment for segment in sentence if segment.text]
+    guesses = {" ".join(s.text for s in best): " ".join(s.caption for s in best)}
+    guesses |= {rival.text: rival.text for rival in whole if rival.text not in guesses}
+    choices = [written.get(guess, caption) for guess, caption in guesses.items() if guess]
     text = " ".join(s.caption if s.readable else UNREADABLE for s in sentence)
     is_heard = any(word.heard for s in sentence if s.readable for word in s.words)
     return Line(uuid4().hex, text, is_sure, choices[:_CHOICES], is_heard)

@@ -33,6 +33,12 @@ def _reader(folder: Path, stamp: object, phrases: tuple[str, ...] = ()) -> Reade
         return Reader.load(folder, phrases=listed)
 
 
+def opened(name: Path) -> Reader:
+    """A model that the user names. It is kept, so that everyone here shares one copy."""
+    folder = model_folder.named(name)
+    return _reader(folder, stamp_of(folder))
+
+
 def _taught_reader(folder: Path, stamp: object) -> Reader:
     with locked(folder):
         return Reader.load(folder)
@@ -55,6 +61,10 @@ class Models:
         self._phrases, self._taught_reader = list[str](), lru_cache(1)(_taught_reader)
         self._judge, self._compared = ThreadPoolExecutor(1), object()
         self._comparison: Future[Comparison] | None = None
+
+    def name(self, folder: Path) -> None:
+        """As if the studio had been started with this model."""
+        self._trained, self._is_named, self._is_projects = folder, True, False
 
     def follow(self, takes: list[Take], phrases: list[str]) -> None:
         workspace = self._person.workspace
@@ -93,6 +103,10 @@ class Models:
     def kind(self) -> Kind | None:
         kinds, wanted = self.kinds(), "trained" if self._is_named else self._person.state.model
         return wanted if wanted in kinds else next(iter(kinds), None)
+
+    @property
+    def trained_name(self) -> str:
+        return _NAMES["trained"] if self._is_projects else self._trained.resolve().name
 
     def reader(self) -> Reader | None:
         if self.kind == "taught":
@@ -134,7 +148,8 @@ class Models:
             learnt = list(
                 {take.identity: take for take in takes if take.identity in known}.values()
             )
-            if trained and (trained, learnt) != self._compared:
+            # A large model would keep all cores from Live for minutes.
+            if trained and not trained.is_large and (trained, learnt) != self._compared:
                 if self._comparison:
                     self._comparison.cancel()
                 self._compared = trained, learnt

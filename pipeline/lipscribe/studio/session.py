@@ -6,6 +6,7 @@ from typing import Any
 
 from lipscribe.errors import LipscribeError
 from lipscribe.studio.drafts import Drafts
+from lipscribe.studio.fetching import Fetching
 from lipscribe.studio.history import History
 from lipscribe.studio.journal import Journal
 from lipscribe.studio.library import Library
@@ -20,7 +21,10 @@ _PATIENCE = 3.0
 
 
 class Session:
-    def __init__(self, person: Person, model: Path | None, training: Training) -> None:
+    def __init__(
+        self, person: Person, model: Path | None, training: Training, fetching: Fetching
+    ) -> None:
+        self._fetching = fetching
         self.person, self.journal, self._training = person, Journal(person), training
         self.library, self.drafts = Library(person, self.journal), Drafts(person, self.journal)
         self.models, self.history = Models(person, model), History(person)
@@ -60,7 +64,10 @@ class Session:
             "problem": problem,
             "notice": person.state.notice,
             "model": models.kind,
-            "models": models.kinds(),
+            "models": (kinds := models.kinds()),
+            "trained_name": models.trained_name,
+            "published": None if "trained" in kinds else self._fetching.status(),
+            "unchecked": bool(reader and not reader.is_checked),
             "synthetic": bool(reader and reader.synthetic),
             "can_listen": bool(reader and reader.can_listen),
             "training": self._training.status() if person.workspace.can_train else None,

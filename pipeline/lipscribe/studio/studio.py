@@ -5,8 +5,9 @@ from pathlib import Path
 from lipscribe.errors import LipscribeError
 from lipscribe.layout import Project
 from lipscribe.reading.project_model import bring_up_to_date
-from lipscribe.reading.reader import Reader
+from lipscribe.studio.fetching import Fetching
 from lipscribe.studio.migration import last_recorded, migrate
+from lipscribe.studio.models import opened
 from lipscribe.studio.person import Person, checked_name
 from lipscribe.studio.records import FolderState, read_record, write_record
 from lipscribe.studio.session import Session
@@ -17,9 +18,10 @@ from lipscribe.studio.workspace import STATE, Workspace
 class Studio:
     def __init__(self, project: Project, model: Path | None) -> None:
         # A wrong name is best told where it was typed.
-        self._model = Reader.load(model).folder if model else None
+        self._model = opened(model).folder if model else None
         self.workspace = workspace = Workspace(project)
         self.training, self._sessions = Training(project), list[Session]()
+        self.fetching = Fetching(self._read_with)
         workspace.claim()
         try:
             migrate(workspace)
@@ -28,6 +30,13 @@ class Studio:
         except BaseException:
             workspace.release()
             raise
+
+    def _read_with(self, model: Path) -> None:
+        folder = opened(model).folder
+        with self.workspace.lock:
+            self._model = folder
+            for session in self._sessions:
+                session.models.name(folder)
 
     def first_name(self) -> str:
         """Whoever was chosen last, or else recorded last."""
@@ -58,7 +67,7 @@ class Studio:
             if person not in names:
                 raise LipscribeError(f"No one here is called {person} any more. Reload the page.")
             self._sessions.append(
-                Session(Person(self.workspace, person), self._model, self.training)
+                Session(Person(self.workspace, person), self._model, self.training, self.fetching)
             )
             return self._sessions[-1]
 

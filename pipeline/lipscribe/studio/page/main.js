@@ -5,6 +5,7 @@ import * as live from "./live.js";
 import { $, explained, setText } from "./page.js";
 import { findPerson } from "./people.js";
 import * as record from "./phrases.js";
+import "./published.js";
 import { change, onState, refresh } from "./state.js";
 import "./training.js";
 

@@ -25,7 +25,7 @@ async function receive(answer) {
   if (state.problem) showProblem(state.problem);
   listeners.forEach((listener) => listener(state));
   clearTimeout(timer);
-  if (state.teaching || state.comparing || state.training?.running) {
+  if (state.teaching || state.comparing || state.training?.running || state.published?.running) {
     timer = setTimeout(() => refresh().catch((error) => showProblem(error.message)), POLL_MS);
   }
 }

@@ -3,7 +3,8 @@
 import { $, explained, setText } from "./page.js";
 import { change, onState, state } from "./state.js";
 
-onState(({ model, models, comparison, training }) => {
+onState(({ model, models, trained_name, comparison, training }) => {
+  setText($("model").options[1], trained_name);
   $("reading").hidden = models.length < 2 && !training;
   $("reading").dataset.on = models.length < 2 ? "record live" : "record live file";
   $("model-choice").hidden = models.length < 2;
