@@ -9,7 +9,7 @@ import msgspec
 from lipscribe.reading.confidence import Confidence, Regression
 
 USUAL = Path(__file__).with_name("calibration.json")
-_IN_NATS = ("nll", "best_nll", "listed_worst_nll", "peak_nll", "most_uneven_nll")
+_IN_NATS = ("nll", "listed_worst_nll", "peak_nll", "most_uneven_nll")
 
 
 class Calibration(msgspec.Struct, frozen=True):

@@ -32,10 +32,6 @@ class WordFeatures(NamedTuple):
     # it and its neighbours together, as when it is squeezed in between them.
     haste: float
     crowding: float
-    # A word that nobody said is short, and has no frame that fits well, nor a clear lead.
-    log_frames: float
-    best_nll: float
-    log_margin: float
 
 
 class SentenceFeatures(NamedTuple):
@@ -136,19 +132,15 @@ def _of_word(
 ) -> WordFeatures:
     first, end = word.first_frame, word.end_frame
     margin, nll = fit.decoded.margin(word), fit.mean_nll([word])
-    best_nll = float(fit.nll[first:end].min())
     return WordFeatures(
         margin=margin,
         necessity=fit.decoded.necessity(word),
         blurred_margin=margin * _compressed(sentence_nll),
         nll=nll,
         excess_nll=_compressed(nll) - _compressed(sentence_nll),
-        uneven_nll=_worst_two(fit, first, end) - best_nll,
+        uneven_nll=_worst_two(fit, first, end) - float(fit.nll[first:end].min()),
         haste=math.log(max(1, usual_frames) / (end - first)),
         crowding=crowding,
-        log_frames=math.log(end - first),
-        best_nll=best_nll,
-        log_margin=math.log1p(margin),
     )
 
 

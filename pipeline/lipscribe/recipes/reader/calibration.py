@@ -27,14 +27,8 @@ from lipscribe.video.picture import FRAME_RATE
 FAULTS = {
     "foreign": SentenceFeatures._fields,
     "incomplete": (*ListedFeatures._fields, "is_listed"),
-    "filled_in": (
-        *("necessity", "log_margin", "excess_nll", "best_nll"),
-        *("haste", "crowding", "log_frames", "gaps", "is_listed"),
-    ),
-    "mistaken": (
-        *("margin", "blurred_margin", "sentence_margin", "nll", "sentence_nll"),
-        *("is_listed", "is_open"),
-    ),
+    "filled_in": ("necessity", "excess_nll", "haste", "crowding", "gaps", "is_listed"),
+    "mistaken": ("margin", "blurred_margin", "nll", "sentence_nll", "is_listed", "is_open"),
 }
 _MOST_VIDEOS = 200
 # Most right readings of GRID fit better than this.
