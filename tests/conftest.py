@@ -14,6 +14,8 @@ from lipscribe import Project, Reader, layout
 from lipscribe.corpora import demo
 from lipscribe.params import Params
 from lipscribe.project.init import init_project
+from lipscribe.recipes.conformer.conversion import convert
+from made_up_checkpoints import write_checkpoint
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40)
 settings.load_profile("seeded")
@@ -63,6 +65,14 @@ def project(trained, tmp_path):
 @pytest.fixture(scope="session")
 def reader(trained):
     return Reader.load(trained / layout.READER)
+
+
+@pytest.fixture(scope="session")
+def converted(tmp_path_factory):
+    """A tiny model of the published kind, with random weights. Tests must not change it."""
+    folder = tmp_path_factory.mktemp("converted")
+    convert(write_checkpoint(folder / "checkpoint"), folder / "model", beam=8)
+    return folder / "model"
 
 
 class Example(NamedTuple):

@@ -23,6 +23,9 @@ LONGEST = 16 * FRAME_RATE
 # The rest that ends an utterance. A clip that is short enough to be one is cut only at a much
 # longer rest, so that it is read whole, as the authors read it.
 PAUSE, PAUSE_IN_A_CLIP = 15, 40
+# Base doubts some strangers' speech, so a frame counts from these log-odds. Of 70 real and swapped
+# faces held still, one frame in 1,000 reaches them.
+_MAY_BE_SPEECH = -2.0
 # Reading goes on beside cropping, and may fall behind by this many utterances.
 _MOST_WAITING = 2
 
@@ -72,7 +75,7 @@ class SentenceStream(Stream):
 
     def _follow(self, frames: list[Scored]) -> None:
         for frame in frames:
-            self._endpointer.push(frame, frame.number, bool(frame.scores > 0))
+            self._endpointer.push(frame, frame.number, bool(frame.scores > _MAY_BE_SPEECH))
 
     def _end_the_utterance(self) -> None:
         self._follow(self._batches.finish())
@@ -95,7 +98,11 @@ class _Utterances:
     def read(self, frames: Sequence[Scored], first: int) -> Reading:
         odds = np.array([frame.scores for frame in frames])
         if holds_speech(odds):
-            self._take(Utterance(np.stack([frame.pixels for frame in frames]), odds > 0, first))
+            self._take(
+                Utterance(
+                    np.stack([frame.pixels for frame in frames]), odds > _MAY_BE_SPEECH, first
+                )
+            )
         return Reading([], is_sure=True)
 
     def finished(self, frames: Sequence[Scored], first: int) -> int:
