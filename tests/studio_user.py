@@ -1,13 +1,14 @@
 """Someone at the studio's page, with videos for lips."""
 
 import base64
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 from playwright.sync_api import expect
 
-from helpers import frames_of, write_video
+from helpers import frames_of, opening, write_video
 
 # Seconds. Longer than any reading waits for more speech.
 _REST = 3.5
@@ -98,3 +99,9 @@ class User:
         spoken = self.page.evaluate("spoken")
         assert {voice for _, voice in spoken} <= {"Here"}
         return [text for text, _ in spoken]
+
+
+@contextmanager
+def studio(folder, *options):
+    with opening(folder, "studio", *options) as (server, _):
+        yield server.address

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import torch
 
-from helpers import read, run
+from helpers import read, run, wait_for
 from lipscribe import LipscribeError, Reader
 from lipscribe.reading import published
 from lipscribe.reading.attention.folder import read_info
@@ -24,6 +24,7 @@ from lipscribe.video.decode import pictures
 from lipscribe.video.detectors import find_detector
 from lipscribe.video.research_crops import WINDOW, ResearchCropper
 from made_up_checkpoints import LETTERS, write_checkpoint
+from studio_client import studio_in
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*unchecked")
 
@@ -179,3 +180,17 @@ def test_the_published_model_is_offered_and_fetched_once_when_it_is_named(hub, t
     (tmp_path / "auto-avsr").mkdir()
     with pytest.raises(LipscribeError, match="no model here"):
         Reader.load("auto-avsr")
+
+
+def test_the_studio_offers_it_and_reads_with_it_when_asked(hub, real_data, tmp_path):
+    video = real_data / "corpora/grid/s1/bbaf2n.mpg"
+    (tmp_path / "studio").mkdir()
+    with studio_in(tmp_path / "studio") as studio:
+        assert "non-commercial" in studio.state()["published"]["offer"]
+        assert "auto-avsr" in studio.upload("transcribe", video)["error"]
+        assert hub == []
+        studio.ask("published/fetch")
+        wait_for(lambda: not (studio.state()["published"] or {}).get("running"))
+        state = studio.state()
+        assert (state["published"], state["unchecked"]) == (None, True)
+        assert studio.read(video)

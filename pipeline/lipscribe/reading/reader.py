@@ -88,6 +88,10 @@ class Reader(ABC):
         module = import_module(f"lipscribe.reading.{kind}.reader")
         return module.load(folder, files)
 
+    def write(self, text: str) -> str:
+        """Spoken words as a caption."""
+        return self.written.get(text, text)
+
     @property
     def can_listen(self) -> bool:
         return False

@@ -160,7 +160,5 @@ class ReadingCamera(Camera):
         assert self._reader
         start, end = sentence[0].start - _MARGIN, sentence[-1].end + _MARGIN
         stills = [still for still in self._stills if start <= still.time <= end]
-        line = self._history.add(
-            line_of(sentence, self._reader.written, self._reader.is_checked), stills
-        )
+        line = self._history.add(line_of(sentence, self._reader), stills)
         return line | {"start": sentence[0].start, "end": sentence[-1].end}

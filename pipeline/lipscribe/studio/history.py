@@ -1,6 +1,6 @@
 """The transcript of live reading. Its video stays in memory, unless a line is corrected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -11,6 +11,7 @@ import msgspec
 import numpy as np
 
 from lipscribe.errors import LipscribeError
+from lipscribe.reading.reader import Reader
 from lipscribe.reading.transcript import UNREADABLE, Segment
 from lipscribe.studio.person import Person
 from lipscribe.studio.records import Line
@@ -42,15 +43,13 @@ def write_clip(path: Path, stills: Sequence[Still]) -> None:
         media.mux(stream.encode())
 
 
-def line_of(sentence: Sequence[Segment], written: Mapping[str, str], is_checked: bool) -> Line:
+def line_of(sentence: Sequence[Segment], reader: Reader) -> Line:
     """From segments with the best guess, of which only the choices hold what was withheld. A model
     that is not checked is never sure."""
-    is_sure = is_checked and all(segment.readable for segment in sentence)
+    is_sure = reader.is_checked and all(segment.readable for segment in sentence)
     whole = sentence[0].alternatives if len(sentence) == 1 else []
-    best = [segment for segment in sentence if segment.text]
-    guesses = {" ".join(s.text for s in best): " ".join(s.caption for s in best)}
-    guesses |= {rival.text: rival.text for rival in whole if rival.text not in guesses}
-    choices = [written.get(guess, caption) for guess, caption in guesses.items() if guess]
+    guesses = [" ".join(s.text for s in sentence if s.text), *(rival.text for rival in whole)]
+    choices = [reader.write(guess) for guess in dict.fromkeys(guesses) if guess]
     text = " ".join(s.caption if s.readable else UNREADABLE for s in sentence)
     is_heard = any(word.heard for s in sentence if s.readable for word in s.words)
     return Line(uuid4().hex, text, is_sure, choices[:_CHOICES], is_heard)

@@ -20,7 +20,9 @@ routes = APIRouter()
 
 @routes.post("/said/choose")
 def choose(session: Theirs, line: Text, written: Text) -> State:
-    return after(session, session.history.settle, line, tidied(written))
+    # A long sentence that was offered may be over the limit of a phrase.
+    is_offered = any(written in said["choices"] for said in session.history.lines())
+    return after(session, session.history.settle, line, written if is_offered else tidied(written))
 
 
 @routes.post("/said/correct")

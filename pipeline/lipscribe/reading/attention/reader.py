@@ -69,6 +69,9 @@ class AttentionReader(Reader):
             raise LipscribeError(f"{path}: only English numbers are known. Spell out {text!r}.")
         return phrases
 
+    def write(self, text: str) -> str:
+        return self.written.get(text) or self.recogniser.write(text.split())
+
     def cropper(self, face: int | None = None) -> Cropper:
         return ResearchCropper(find_detector("yunet").for_thread(), face)
 

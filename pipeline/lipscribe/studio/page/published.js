@@ -5,6 +5,7 @@ import { change, onState } from "./state.js";
 
 onState(({ published, unchecked }) => {
   $("unchecked").hidden = !unchecked;
+  $("when").hidden = unchecked;
   $("published").hidden = !published;
   if (!published) return;
   setText($("offer"), published.offer);
