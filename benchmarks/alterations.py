@@ -36,6 +36,15 @@ def on_a_poor_webcam(video):
             yield Picture(pixels.clip(0, 255).astype(np.uint8), picture.time)
 
 
+def in_the_evening(camera, video):
+    """What the camera gives in less light, with more noise."""
+    rng = np.random.default_rng(list(video.stem.encode()))
+    light, noise = rng.uniform(0.3, 0.7), rng.uniform(1, 4)
+    for picture in camera(video):
+        pixels = light * picture.pixels + noise * rng.standard_normal(picture.pixels.shape, "f4")
+        yield Picture(pixels.clip(0, 255).astype(np.uint8), picture.time)
+
+
 def numbered(crops):
     return [crop._replace(number=number) for number, crop in enumerate(crops)]
 

@@ -11,7 +11,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 import recorded_phrases
-from alterations import CONDITIONS, at_speed, crops_under, damaged, on_a_poor_webcam, paused
+from alterations import at_speed, damaged, on_a_poor_webcam, paused
 from lipscribe.files import write_json
 from lipscribe.reading.confidence import Confidence
 from lipscribe.reading.taught.features import MatchFeatures
@@ -23,25 +23,28 @@ from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.decode import pictures
 
 # The limit shows this share of untaught phrases, over all the sizes of list.
-FALSE_RATE = 0.01
+FALSE_RATE = 0.015
 # Most of what is made here is wrong, and most of what people say is right. So each right reading
 # counts this many times, and each wrong one by its kind.
 _RIGHT, _WRONG, _OTHER_DAMAGE = (
     6,
-    {"untaught": 3, "opening and closing": 5, "taught": 1},
+    {"untaught": 3, "untaught, in worse light": 3, "opening and closing": 5, "taught": 1},
     1.5,
 )
 # A phrase with a syllable more or less is a fault of its own, so that no likeness of the rest can
 # make up for it.
 FAULTS = {
     "mistaken": MatchFeatures._fields,
-    "altered": ("likeness", "worst_added", "worst_missing", "longer", "shorter", "is_joined"),
+    "altered": (
+        *("likeness", "worst_added", "worst_missing", "grain"),
+        *("longer", "shorter", "is_joined"),
+    ),
 }
 _ALTERED = ("a syllable before it", "a syllable inside it", "a syllable after it", "half of it")
 # How many lists are drawn of each size, and how many takes their phrases have, in turn.
 LISTS, TAKES = {1: 36, 3: 18, 5: 12, 10: 12, 18: 6}, (3, 3, 1, 3, 3, 5)
-# Utterances tried on each list: taught, untaught, and made from taught ones.
-_TAUGHT, _UNTAUGHT, _MADE = 35, 35, 30
+# Utterances tried on each list: taught, untaught, each of those in worse light, and made ones.
+_TAUGHT, _UNTAUGHT, _IN_WORSE_LIGHT, _MADE = 35, 35, 12, 30
 
 
 class Trial(NamedTuple):
@@ -61,14 +64,11 @@ class Speaker:
         order = self.rng.permutation(len(items))
         return items[order[0]] if count is None else [items[n] for n in order[:count]]
 
-    def movement(self, take, condition=None):
-        if (id(take), condition) not in self._measured:
-            crops = take.crops
-            if condition:
-                under = crops_under(condition, self.measurer.cropper, take.video)
-                crops = [crop for crop in under if crop.pixels is not None] or crops
-            self._measured[id(take), condition] = self.measurer(crops)
-        return self._measured[id(take), condition]
+    def movement(self, take, in_worse_light=False):
+        if (id(take), in_worse_light) not in self._measured:
+            crops = (in_worse_light and take.in_worse_light()) or take.crops
+            self._measured[id(take), in_worse_light] = self.measurer(crops)
+        return self._measured[id(take), in_worse_light]
 
     def utterances(self, left, untaught):
         """Each one's kind, the phrases that it says, and its movement."""
@@ -76,14 +76,14 @@ class Speaker:
             yield "taught", [text], self.movement(take)
         for take in self.pick(untaught, _UNTAUGHT):
             yield "untaught", [], self.movement(take)
+        for text, take in self.pick(left, _IN_WORSE_LIGHT):
+            yield "in worse light", [text], self.movement(take, True)
+        for take in self.pick(untaught, _IN_WORSE_LIGHT):
+            yield "untaught, in worse light", [], self.movement(take, True)
         for _ in range(_MADE // 10):
             (text, take), (next_text, next_take) = self.pick(left), self.pick(left)
             other, again = self.pick(untaught), self.pick([t for said, t in left if said == text])
-            if take.video:
-                condition = self.pick(CONDITIONS)
-                yield condition, [text], self.movement(take, condition)
-                yield f"untaught, {condition}", [], self.movement(other, condition)
-            changed = at_speed(take.crops, self.rng.uniform(0.67, 1.33))
+            changed = at_speed(take.crops, self.rng.uniform(0.6, 1.5))
             if " " in text and self.rng.random() < 0.5:
                 changed = paused(take.crops, self.rng)
             yield "another pace", [text], self.measurer(changed)

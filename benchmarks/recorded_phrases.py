@@ -1,9 +1,10 @@
 """Real takes of phrases as crops, to draw lists of phrases from."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
+from alterations import in_the_evening
 from lipscribe.corpora.labels import GRID_RATE, read_table
 from lipscribe.video.crop import held_crops
 from lipscribe.video.decode import pictures
@@ -20,16 +21,28 @@ four again, five now, six please, seven soon, eight again, nine now"""
 
 class Take(NamedTuple):
     crops: list
-    # None for a part of a video.
-    video: object = None
+    # A function that gives its crops in worse light.
+    in_worse_light: object
+
+
+def _crops(measurer, film):
+    cropper = measurer.cropper()
+    crops = [crop for picture in film for crop in cropper.push(picture)]
+    first = next((crop for crop in crops if crop.pixels is not None), None)
+    return [first if crop.pixels is None else crop for crop in crops] if first else []
 
 
 def miracl(folder, measurer):
     """One speaker's takes, by their phrases."""
     takes = defaultdict(list)
+
+    def in_worse_light(video):
+        return _crops(measurer, in_the_evening(pictures, video))
+
     for video in sorted(folder.glob("*.mp4")):
         text = video.with_suffix(".txt").read_text().strip()
-        takes[text].append(Take(held_crops(measurer.cropper(), video), video))
+        crops = held_crops(measurer.cropper(), video)
+        takes[text].append(Take(crops, partial(in_worse_light, video)))
     return takes
 
 
@@ -55,15 +68,15 @@ def grid_phrases(root, measurer, camera=pictures):
                 places[text].append((video, start, words[last][2] + (_MARGIN if last == 5 else 1)))
 
     @cache
-    def crops_of(video):
-        cropper = measurer.cropper()
-        crops = [crop for picture in camera(video) for crop in cropper.push(picture)]
-        first = next(crop for crop in crops if crop.pixels is not None)
-        return [first if crop.pixels is None else crop for crop in crops]
+    def crops_of(video, is_evening):
+        return _crops(measurer, in_the_evening(camera, video) if is_evening else camera(video))
 
-    def take(video, start, end):
-        said = crops_of(video)[start:end]
-        return Take(said[:1] * _MARGIN + said + said[-1:] * _MARGIN)
+    def cut(video, start, end, is_evening):
+        said = crops_of(video, is_evening)[start:end]
+        return said[:1] * _MARGIN + said + said[-1:] * _MARGIN
+
+    def take(*place):
+        return Take(cut(*place, False), partial(cut, *place, True))
 
     return {
         text: [take(*place) for place in own[:: len(own) // _TAKES][:_TAKES]]

@@ -124,7 +124,9 @@ def test_warping_many_takes_at_once_is_warping_each_by_the_rule(seed, length, le
 
     def utterance(frames):
         vectors = rng.normal(0, 0.4, (frames, 5)).astype("f")
-        return Utterance(np.arange(frames), vectors, rng.random(frames).astype("f"))
+        return Utterance(
+            np.arange(frames), vectors, rng.random(frames).astype("f"), np.zeros(frames)
+        )
 
     said, takes = utterance(length), list(map(utterance, lengths))
     found = Warping(said, Templates(takes))

@@ -9,6 +9,7 @@ import pytest
 from safetensors.numpy import load_file
 
 import lipscribe
+from alterations import crops_under
 from helpers import frames_of, read, release, run, write_video
 from lipscribe import LipscribeError, Reader, teach
 from lipscribe.files import digest
@@ -66,6 +67,24 @@ def test_a_mirrored_video_is_read_like_the_plain_one(takes, miracl, tmp_path):
     )
     assert sum(map(bool, mirrored)) >= sum(map(bool, plain)) - 1 >= 5
     assert set(mirrored) <= {"", *reader.written}
+
+
+def test_a_side_lamp_costs_a_poor_cameras_face_next_to_nothing(real_data, tmp_path):
+    folder, texts = real_data / "corpora/miracl/F02", TEXTS[:4]
+    names = {file.read_text().strip(): file.stem[:-3] for file in folder.glob("*_01.txt")}
+
+    def video(text, take):
+        return folder / f"{names[text]}_{take:02}.mp4"
+
+    reader = Reader.load(teach(put_takes(tmp_path / "me", video, texts), tmp_path / "model").model)
+    left = [(text, video(text, take)) for text in texts for take in range(4, 11)]
+
+    def right(crops_of):
+        readings = ((text, reader.stream().read(crops_of(path))) for text, path in left)
+        return sum([s.text for s in segments] == [text] for text, segments in readings)
+
+    lit = right(lambda path: crops_under("a side lamp", reader.cropper, path))
+    assert lit >= right(lambda path: reader.cropper().crops(path)) - 2 >= 16
 
 
 def test_real_silence_is_no_take_and_no_phrase(real_data, tmp_path):

@@ -1,7 +1,7 @@
 """From pictures at any rate to crops at 25 fps. Training, files and live reading all use this."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +26,7 @@ class Crop(NamedTuple):
 
     number: int
     pixels: Grey | None
-    # What a landmarker measured, if there is one.
+    # What the cropper measured, if anything.
     marks: NDArray[np.float32] | None = None
 
 
@@ -37,16 +37,13 @@ def _blended(before: NDArray | None, after: NDArray | None, share: float) -> NDA
 
 
 class Cropper:
-    def __init__(
-        self,
-        detector: Detector,
-        window: Window,
-        face: int | None = None,
-        landmarker: Callable[[Picture, Pose], NDArray[np.float32]] | None = None,
-    ) -> None:
+    # What was measured of the last picture, besides its crop.
+    marks: NDArray[np.float32] | None = None
+
+    def __init__(self, detector: Detector, window: Window, face: int | None = None) -> None:
         self.follower = Follower(detector, face)
         self.pose: Pose | None = None
-        self.window, self._landmarker = window, landmarker
+        self.window = window
         self._previous: tuple[Seconds, Crop] | None = None
         self._next_index = 0
 
@@ -64,7 +61,7 @@ class Cropper:
         if self.pose is None and now - then <= BRIDGE:
             return
         pixels = self.pose and self.cut(picture, self.pose)
-        marks = self._landmarker(picture, self.pose) if self.pose and self._landmarker else None
+        marks = self.pose and self.marks
         while (due := self._next_index / FRAME_RATE) <= now + 0.005:
             crop = Crop(self._next_index, pixels, marks)
             if before is not None and due < now - 0.005:

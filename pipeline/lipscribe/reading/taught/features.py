@@ -16,6 +16,8 @@ from lipscribe.reading.taught.warping import Templates, Warping
 _WORD_FRAMES = 4
 # Takes that are less alike than this are poor, and must not make every match look good.
 _LEAST_LIKENESS = 0.3
+# The fit has seen no more noise than this, and more must not pass for a better match.
+_MOST_GRAIN = 0.5
 
 
 class MatchFeatures(NamedTuple):
@@ -42,6 +44,8 @@ class MatchFeatures(NamedTuple):
     # longest rest beyond the takes', if the phrase is one word.
     retraced: float
     rest_in_a_word: float
+    # How much noisier it is than the takes, as in poor light, which lowers every likeness.
+    grain: float
     log_phrases: float
     per_take: float
     # The same as `log_phrases`, if the phrase has one take.
@@ -94,6 +98,7 @@ def features_of(
         shorter=max(0, -ratio),
         retraced=max(0, _unlike_itself_backwards(takes[0]) - _unlike_itself_backwards(said)),
         rest_in_a_word=found.is_one_word * max(0, _rest(said) - max(map(_rest, takes))),
+        grain=float(np.clip(np.median(said.grain) - review.grain, 0, _MOST_GRAIN)),
         log_phrases=log_phrases,
         per_take=1 / count,
         log_phrases_of_one_take=log_phrases * (count == 1),

@@ -12,9 +12,8 @@ from lipscribe.reading.taught.folder import LANDMARKER
 from lipscribe.reading.taught.movement import Movement
 from lipscribe.video.crop import Crop, Cropper
 from lipscribe.video.detectors import DetectorSpec
-from lipscribe.video.landmarks import Landmarker
+from lipscribe.video.landmarks import LipCropper
 from lipscribe.video.picture import Grey
-from lipscribe.video.regions import REGIONS
 
 # The embedder sees this many frames either way. Beyond its ends, a video is taken to stand still.
 _CONTEXT = 4
@@ -24,17 +23,15 @@ class Measurer:
     def __init__(self, folder: Path, mirrored: bool = False) -> None:
         self._mirrored = mirrored
         self._folder, self._embed = folder, OnnxNetwork(folder / EMBEDDER)
-        # A model of format 3 has no copy of its own.
-        self._speech = SpeechDetector(folder if (folder / NETWORK).exists() else BASE)
+        # A model that was begun in format 3 has no copy of base's reader, and its takes were
+        # measured in the light that they had.
+        self._is_from_format_3 = not (folder / NETWORK).exists()
+        self._speech = SpeechDetector(BASE if self._is_from_format_3 else folder)
 
     def cropper(self, face: int | None = None) -> Cropper:
         detector = DetectorSpec("yunet", self._folder / DETECTOR).for_thread()
-        return Cropper(
-            detector,
-            REGIONS["mouth"].window,
-            face,
-            Landmarker(self._folder / LANDMARKER, self._mirrored),
-        )
+        weights, by_mesh = self._folder / LANDMARKER, not self._is_from_format_3
+        return LipCropper(detector, weights, face, self._mirrored, by_mesh)
 
     def __call__(self, crops: Sequence[Crop]) -> Movement:
         embedding = self._embed(self._held(crops))[_CONTEXT:-_CONTEXT]
@@ -45,5 +42,4 @@ class Measurer:
 
     def _held(self, crops: Sequence[Crop]) -> Grey:
         held = [*[crops[0]] * _CONTEXT, *crops, *[crops[-1]] * _CONTEXT]
-        pixels = np.array([crop.pixels for crop in held])
-        return np.ascontiguousarray(pixels[..., ::-1]) if self._mirrored else pixels
+        return np.array([crop.pixels for crop in held])

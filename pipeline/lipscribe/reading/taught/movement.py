@@ -6,7 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from lipscribe.video.landmarks import LIP_POINTS, SHAPE, TEXTURE
+from lipscribe.video.landmarks import FINEST, LIP_POINTS, SHAPE, TEXTURE
 
 Frames = NDArray[np.float32]
 # A frame's speed is measured over this many frames either side.
@@ -31,6 +31,11 @@ class Movement(NamedTuple):
     @classmethod
     def of(cls, marks: Frames, embedding: Frames) -> "Movement":
         return cls(speeds(marks), marks[:, SHAPE], change(marks[:, TEXTURE]), embedding)
+
+    @property
+    def grain(self) -> Frames:
+        """The logarithm of the change in the finest texture, which is mostly the camera's noise."""
+        return np.log(np.sqrt((self.texture_change[:, FINEST] ** 2).mean(1)) + 1e-3)
 
     def part(self, frames: slice | NDArray) -> "Movement":
         return Movement(*(column[frames] for column in self))

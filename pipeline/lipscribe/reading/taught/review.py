@@ -55,6 +55,7 @@ class Review:
         self._as_others[range(len(labels)), labels] = np.inf
         self.nearest = self._as_others.min(axis=1).clip(max=UNRELATED)
         known = self.own[np.isfinite(self.own)]
+        self.grain = float(np.median([np.median(take.grain) for take in takes]))
         self.usual = float(np.median(known)) if len(known) else _USUAL_COST
 
     def of_phrase(self, phrase: int) -> "Usual":

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lipscribe.reading.taught.movement import PAUSE, TWITCH, Frames, Movement, Pace
+from lipscribe.sampling import spread_over
 
 
 class View(NamedTuple):
@@ -48,9 +49,10 @@ class Utterance(NamedTuple):
     numbers: NDArray[np.int64]
     vectors: Frames
     activity: Frames
+    grain: Frames
 
     def part(self, frames: slice) -> "Utterance":
-        return Utterance(self.numbers[frames], self.vectors[frames], self.activity[frames])
+        return Utterance._make(column[frames] for column in self)
 
     def poses(self) -> "Utterance":
         poses = np.hstack([self.vectors[:, :_POSE], self.vectors[:, -1:]])
@@ -78,7 +80,7 @@ class _Whitening:
 class Space:
     def __init__(self, takes: Sequence[Movement], views: Sequence[View] = VIEWS) -> None:
         self.pace = Pace.of(list(takes))
-        sample = [(take, self._kept(take)) for take in takes[:: len(takes) // _MOST_TAKES + 1]]
+        sample = [(take, self._kept(take)) for take in spread_over(takes, _MOST_TAKES)]
         self._whitenings = [
             _Whitening(np.concatenate([view.rows(*take) for take in sample]), view)
             for view in views
@@ -96,7 +98,7 @@ class Space:
         activity = self.pace.activity(movement.speed[kept])
         angle = activity[:, None] * np.float32(np.pi / 2)
         vectors = np.hstack([vectors * np.sin(angle), np.cos(angle)])
-        return Utterance(kept, vectors, activity)
+        return Utterance(kept, vectors, activity, movement.grain[kept])
 
     def _kept(self, movement: Movement) -> NDArray[np.int64]:
         """Movement and the frames next to it, without a twitch that stands apart from the rest."""
