@@ -125,6 +125,9 @@ def test_a_changed_weight_is_noticed(converted, tmp_path):
         file.write(b"xyz")
     with pytest.raises(LipscribeError, match=r"weights.safetensors: missing or damaged"):
         Reader.load(tmp_path / "model")
+    (tmp_path / "model" / WEIGHTS).write_bytes(b"cut short")
+    with pytest.raises(LipscribeError, match=r"weights.safetensors: missing or damaged"):
+        Reader.load(tmp_path / "model")
 
 
 def labelled(folder, videos, text):

@@ -32,10 +32,13 @@ class OnnxNetwork:
 class LargeNetwork:
     """It runs on a GPU if ONNX Runtime has one, and else on all cores."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, runs_often: bool = True) -> None:
         options = _options(allowed_cores(physical=True))
+        # Laying the weights out anew takes as long as it saves in a dozen runs.
+        options.add_session_config_entry("session.disable_prepacking", "0" if runs_often else "1")
         # Or its threads would go on spinning while the next network needs the cores.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.enable_mem_pattern = False  # No two runs have the same shapes.
         # TF32, which CUDA would use, keeps ten bits of each number, and may change a hypothesis.
         gpu = [(_GPU, {"use_tf32": "0"})] if _GPU in onnxruntime.get_available_providers() else []
         self._session = onnxruntime.InferenceSession(path, options, [*gpu, _CPU])

@@ -59,21 +59,28 @@ class AttentionInfo(msgspec.Struct, frozen=True):
     tokens: list[str]
 
     @property
-    def binaries(self) -> list[str]:
+    def graphs(self) -> list[str]:
         optional = [LANGUAGE_MODEL] if self.shape.language else []
-        return [WEIGHTS, FRONT_END, ENCODER, DECODER, *optional]
+        return [FRONT_END, ENCODER, DECODER, *optional]
 
 
 def write_info(folder: Path, info: AttentionInfo) -> None:
     fields = {"kind": model_folder.ATTENTION} | msgspec.to_builtins(info)
-    model_folder.write_description(folder, fields, info.binaries)
+    model_folder.write_description(folder, fields, [WEIGHTS, *info.graphs])
 
 
 def read_info(folder: Path) -> AttentionInfo:
+    """The weights are left to `verify_weights`, which takes a second."""
     header, fields = model_folder.read_description(folder)
     with decoding(folder / DESCRIPTION):
         info = msgspec.convert(fields, AttentionInfo)
     if len(info.tokens) != info.shape.tokens:
         raise model_folder.damaged(folder / DESCRIPTION)
-    model_folder.verify(folder, header.checksums, info.binaries)
+    graphs = {name: own for name, own in header.checksums.items() if name != WEIGHTS}
+    model_folder.verify(folder, graphs, info.graphs)
     return info
+
+
+def verify_weights(folder: Path) -> None:
+    checksum = model_folder.read_description(folder)[0].checksums.get(WEIGHTS, "")
+    model_folder.verify(folder, {WEIGHTS: checksum})

@@ -1,5 +1,7 @@
 """Running the encoder, and the decoder and language model one token at a time."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +18,8 @@ from lipscribe.video.research_crops import SEEN
 _REACH = 2
 # The front end takes so many frames at once: more would not stay in the processor's cache.
 _CHUNK = 40
+# Adding slots copies them all, so a few are added ahead of need.
+_SPARE_SLOTS = 24
 _HIDDEN = np.float32(-1e9)
 
 
@@ -59,7 +63,7 @@ class TokenScorer:
         slots = self._values.shape[3]
         free = np.setdiff1d(np.arange(slots + count), paths)[:count]
         if free[-1] >= slots:
-            more = (0, free[-1] + 1 - slots)
+            more = (0, free[-1] + 1 - slots + _SPARE_SLOTS)
             self._keys = np.pad(self._keys, [(0, 0)] * 4 + [more])
             self._values = np.pad(self._values, [(0, 0)] * 3 + [more, (0, 0)])
         return free
@@ -68,10 +72,17 @@ class TokenScorer:
 class Networks:
     def __init__(self, folder: Path, shape: Shape) -> None:
         self._shape = shape
-        self._front_end, self._encoder, self._decoder = (
-            LargeNetwork(folder / name) for name in (files.FRONT_END, files.ENCODER, files.DECODER)
-        )
-        self._language = shape.language and LargeNetwork(folder / files.LANGUAGE_MODEL)
+        # Held while an utterance is read. Two at once would only share the cores, in more memory.
+        self.in_use = threading.Lock()
+        with ThreadPoolExecutor(1) as thread:
+            checking = thread.submit(files.verify_weights, folder)
+            try:
+                self._front_end = LargeNetwork(folder / files.FRONT_END)
+                self._encoder = LargeNetwork(folder / files.ENCODER, runs_often=False)
+                self._decoder = LargeNetwork(folder / files.DECODER)
+                self._language = shape.language and LargeNetwork(folder / files.LANGUAGE_MODEL)
+            finally:
+                checking.result()  # If they are damaged, that is the error to give.
 
     def features(self, crops: Grey) -> NDArray[np.float32]:
         margin, found = (crops.shape[1] - SEEN) // 2, []

@@ -49,7 +49,8 @@ class Recogniser(NamedTuple):
 
     def read(self, utterance: Utterance, best_guess: bool) -> list[Segment]:
         crops, is_speech, first = utterance
-        hypotheses = self.search(encoded := self.networks.encode(crops))
+        with self.networks.in_use:
+            hypotheses = self.search(encoded := self.networks.encode(crops))
         if words := self.words(hypotheses, encoded, is_speech):
             return list(self._segments(words, hypotheses, first, best_guess))
         start, end = (first + np.flatnonzero(is_speech)[[0, -1]] + [0, 1]) / FRAME_RATE

@@ -72,6 +72,7 @@ _LANGUAGE_NAMES = {
     r"^encoder\.embed\.(\d)\.": lambda found: f"language_model.embed.{int(found[1]) + 1}.",
     r"^encoder\.": "language_model.",
     r"^decoder\.": "language_model.out.",
+    r"\.norm2\.": ".feed_forward.norm.",
 } | _OF_A_BLOCK
 
 
