@@ -10,7 +10,7 @@ LOCKED = PIP_CONSTRAINT=constraints.txt PIP_BUILD_CONSTRAINT=constraints.txt
 COMPILE = .venv/bin/uv pip compile --quiet --universal --python-version 3.11 --no-annotate \
   --custom-compile-command "make lock"
 
-.PHONY: repro test bench base lock
+.PHONY: repro test bench bench-published base lock
 
 repro: .venv/installed
 	$(RUN) dvc repro
@@ -26,6 +26,11 @@ test: .venv/installed-dev
 bench: .venv/installed .venv-mediapipe/installed
 	$(RUN) python benchmarks/speed.py "$(PROJECT)" --face-python .venv-mediapipe/bin/python
 	$(RUN) python benchmarks/training_speed.py "$(PROJECT)"
+
+# CHECKPOINT is a published model's folder with its `lm`, MODEL the folder converted from it, and
+# MOUTHS some videos that are already mouth crops.
+bench-published: .venv/installed .venv-espnet/installed
+	$(RUN) PYTHONPATH=.venv-espnet python benchmarks/published_speed.py "$(CHECKPOINT)" "$(MODEL)" $(MOUTHS)
 
 # GRID is a folder of the corpus's speakers, and PROJECT a new folder for their crops.
 base: .venv/installed
@@ -49,6 +54,11 @@ lock: .venv/installed-dev
 .venv-mediapipe/installed: benchmarks/mediapipe.txt
 	$(PYTHON) -m venv .venv-mediapipe
 	.venv-mediapipe/bin/pip install --quiet -r benchmarks/mediapipe.txt
+	touch $@
+
+# Its search needs none of its many dependencies but those that lipscribe has too.
+.venv-espnet/installed: .venv/installed
+	.venv/bin/pip install --quiet --no-deps --upgrade --target .venv-espnet espnet==202402
 	touch $@
 
 # The newest release of every library, but for the gigabytes of torch: it reads and prepares only.
