@@ -23,7 +23,7 @@ from lipscribe.threads import use_one_thread_per_task
 from lipscribe.video.decode import pictures
 
 # The limit shows this share of untaught phrases, over all the sizes of list.
-FALSE_RATE = 0.015
+FALSE_RATE = 0.0125
 # Most of what is made here is wrong, and most of what people say is right. So each right reading
 # counts this many times, and each wrong one by its kind.
 _RIGHT, _WRONG, _OTHER_DAMAGE = (
