@@ -1,7 +1,6 @@
 """Train the model that ships in the package, on a copy of GRID."""
 
 import argparse
-import json
 import shutil
 import subprocess
 from dataclasses import replace
@@ -25,7 +24,7 @@ from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.recipes.reader.packaging import package_reader
 from lipscribe.recipes.reader.scorer import ReaderScorer
 from lipscribe.recipes.reader.training import train
-from lipscribe.training.weights import to_onnx
+from lipscribe.training.weights import stored_in, to_onnx
 
 SETTINGS = {
     "reader.start_from": None,
@@ -68,17 +67,13 @@ class Embedder(torch.nn.Module):
 
 def with_weights_in(file, graph):
     """The graph, with its weights as ONNX's external data in a safetensors file of halves."""
-    model, content = onnx.load_from_string(graph), file.read_bytes()
-    start = 8 + int.from_bytes(content[:8], "little")
-    places = json.loads(content[8:start])
+    model, stored = onnx.load_from_string(graph), stored_in(file)
     for weight in model.graph.initializer:
-        first, end = places[weight.name.removeprefix("network.")]["data_offsets"]
         half = f"{weight.name}.half"
         cast = onnx.helper.make_node("Cast", [half], [weight.name], to=weight.data_type)
         model.graph.node.insert(0, cast)
-        onnx.external_data_helper.set_external_data(weight, file.name, start + first, end - first)
+        weight.CopyFrom(stored[weight.name.removeprefix("network.")])
         weight.name, weight.data_type = half, onnx.TensorProto.FLOAT16
-        weight.ClearField("raw_data")
     return model.SerializeToString()
 
 

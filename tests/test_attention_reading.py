@@ -5,18 +5,16 @@ import shutil
 import sys
 
 import numpy as np
-import pandas as pd
 import pytest
 import torch
 
-from helpers import frames_of, read, run, write_video
+from helpers import ROOT, code_in, frames_of, read, run, write_video
 from lipscribe import LipscribeError, Reader, evaluate
 from lipscribe.calibrating import calibrate
 from lipscribe.reading.attention.networks import Networks
 from lipscribe.reading.attention.stream import LONGEST, PAUSE
 from lipscribe.reading.model_folder import BASE, WEIGHTS
 from lipscribe.recipes.conformer.network import ConformerReader
-from lipscribe.recipes.reader.serving import _load_pyfunc
 from lipscribe.training.weights import load_weights
 from lipscribe.video.decode import pictures
 from lipscribe.video.research_crops import WINDOW, AlreadyCropped
@@ -174,8 +172,15 @@ def test_a_trained_model_is_calibrated_anew_and_its_old_description_is_kept(
         calibrate(folder, BASE, 0.035)
 
 
-def test_whole_faces_are_read_and_served(converted, real_data):
-    video = real_data / "corpora/grid/s31/bgiq6p.mpg"
-    transcript = Reader.load(converted).transcribe(video)
-    served = _load_pyfunc(str(converted)).predict(pd.DataFrame({"video": [str(video)]}))
-    assert transcript.segments and served["caption"].tolist() == [str(transcript)]
+def test_whole_faces_are_read_and_served_as_the_manual_says(
+    converted, clip, real_data, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(converted, "spanish")
+    shutil.copyfile(real_data / "corpora/grid/s31/bgiq6p.mpg", "talk.mp4")
+    [example] = code_in((ROOT / "docs/published.md").read_text(), "python")
+    exec(example, names := {})
+    transcript = (reader := Reader.load(converted)).transcribe("talk.mp4")
+    assert transcript.segments and names["rows"]["caption"].tolist() == [str(transcript)]
+    with pytest.raises(LipscribeError, match="add --cropped"):
+        reader.transcribe(clip)

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import onnx
 import torch
+from safetensors import SafetensorError
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 
@@ -18,7 +19,10 @@ Network = TypeVar("Network", bound=nn.Module)
 def save_weights(network: nn.Module, path: Path) -> None:
     path.touch()
     usual = path.stat().st_mode  # safetensors would let no one else read the file.
-    save_file({k: v.contiguous() for k, v in network.state_dict().items()}, path)
+    try:
+        save_file({k: v.contiguous() for k, v in network.state_dict().items()}, path)
+    except SafetensorError as error:  # Such as a full disk.
+        raise OSError(None, str(error), str(path)) from None
     path.chmod(usual)
 
 
@@ -46,25 +50,19 @@ def to_onnx(network: nn.Module, example: Tensor, input_name: str, fold: bool = T
     return file.getvalue()
 
 
-def take_weights_from(file: Path, model: onnx.ModelProto) -> onnx.ModelProto:
-    """Inputs that are named like tensors of a safetensors file become ONNX's external data there,
-    so that a model folder holds its weights once."""
+def stored_in(file: Path) -> dict[str, onnx.TensorProto]:
+    """Each tensor of a safetensors file as ONNX's external data, so that a model folder holds its
+    weights once. Its type is left to be set."""
     with file.open("rb") as content:
         header = content.read(int.from_bytes(content.read(8), "little"))
-    places, start = json.loads(header), 8 + len(header)
-    for value in [value for value in model.graph.input if value.name in places]:
-        first, end = places[value.name]["data_offsets"]
-        weight = model.graph.initializer.add(
-            name=value.name,
-            dims=places[value.name]["shape"],
-            data_type=value.type.tensor_type.elem_type,
+    tensors = {}
+    for name, stored in json.loads(header).items():
+        first, end = stored["data_offsets"]
+        place = {"location": file.name, "offset": 8 + len(header) + first, "length": end - first}
+        tensors[name] = onnx.TensorProto(
+            name=name,
+            dims=stored["shape"],
             data_location=onnx.TensorProto.EXTERNAL,
+            external_data=[{"key": key, "value": str(value)} for key, value in place.items()],
         )
-        for key, text in (
-            ("location", file.name),
-            ("offset", start + first),
-            ("length", end - first),
-        ):
-            weight.external_data.add(key=key, value=str(text))
-        model.graph.input.remove(value)
-    return model
+    return tensors

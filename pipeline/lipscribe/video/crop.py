@@ -53,6 +53,9 @@ class Cropper:
     def cut(self, picture: Picture, pose: Pose) -> Grey:
         return picture.cut(pose, self.window)
 
+    def why_no_face(self) -> str:
+        return self.follower.why_no_face()
+
     def push(self, picture: Picture) -> Iterator[Crop]:
         """The crops due up to this picture's time, blended from the pictures either side."""
         self.pose = self.find(picture)
@@ -87,7 +90,7 @@ class Cropper:
         if not count:
             raise LipscribeError(f"{video}: has no picture from {start:g} s on. Start earlier.")
         if not seen:
-            raise LipscribeError(f"{video}: {self.follower.why_no_face()}")
+            raise LipscribeError(f"{video}: {self.why_no_face()}")
 
 
 def held_crops(

@@ -61,6 +61,9 @@ class ResearchCropper(Cropper):
     def cut(self, picture: Picture, pose: Pose) -> Grey:
         return picture.in_full_range(picture.cut(pose, self.window))
 
+    def why_no_face(self) -> str:
+        return f"{super().why_no_face()} If it is a crop of the mouth, add --cropped."
+
 
 class AlreadyCropped(Cropper):
     """For video that shows only such a crop. `window` is the part of it that is wanted."""

@@ -58,8 +58,9 @@ def write_info(folder: Path, info: ModelInfo) -> None:
 
 def read_info(folder: Path) -> ModelInfo:
     header, fields = read_description(folder)
-    if header.kind == TAUGHT:
-        raise LipscribeError(f"{folder}: was taught, not trained. Name a trained model, or base.")
+    if header.kind != "trained":
+        made = "taught" if header.kind == TAUGHT else "converted"
+        raise LipscribeError(f"{folder}: was {made}, not trained. Name a trained model, or base.")
     verify(folder, header.checksums, [NETWORK])
     with decoding(folder / DESCRIPTION):
         if header.version == 1:

@@ -15,7 +15,7 @@ from lipscribe.recipes.conformer.decoder import TokenModel
 from lipscribe.recipes.conformer.front_end import FEATURES
 from lipscribe.recipes.conformer.layers import KeysAndValues
 from lipscribe.recipes.conformer.network import ConformerReader
-from lipscribe.training.weights import save_weights, take_weights_from
+from lipscribe.training.weights import save_weights, stored_in
 
 # An input's example, and the axes that may have any length.
 Input = tuple[Tensor, Sequence[int]]
@@ -81,6 +81,15 @@ def _graph(part: nn.Module, inputs: Mapping[str, Input]) -> onnx.ModelProto:
     return onnx.load_from_string(file.getvalue())
 
 
+def _take_weights_from(file: Path, model: onnx.ModelProto) -> None:
+    """They were exported as inputs."""
+    stored = stored_in(file)
+    for value in [value for value in model.graph.input if value.name in stored]:
+        stored[value.name].data_type = value.type.tensor_type.elem_type
+        model.graph.initializer.append(stored[value.name])
+        model.graph.input.remove(value)
+
+
 def _without_transposing(model: onnx.ModelProto) -> None:
     """A linear layer is exported as a product with its weights transposed. ONNX Runtime would copy
     them all to do that, which doubles the time and the memory that loading takes."""
@@ -114,6 +123,7 @@ def export(network: ConformerReader, folder: Path) -> None:
         parts[files.LANGUAGE_MODEL] = _step(network.language_model, sees_video=False)
     save_weights(network, folder / WEIGHTS)
     for name, (run, inputs) in parts.items():
-        graph = take_weights_from(folder / WEIGHTS, _graph(_Part(network, run), inputs))
+        graph = _graph(_Part(network, run), inputs)
+        _take_weights_from(folder / WEIGHTS, graph)
         _without_transposing(graph)
         (folder / name).write_bytes(graph.SerializeToString())

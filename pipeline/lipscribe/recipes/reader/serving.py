@@ -30,7 +30,8 @@ class _Model:
     def __init__(self, folder: str) -> None:
         self._reader = Reader.load(folder)
 
-    def predict(self, rows: pd.DataFrame, params: Any = None) -> pd.DataFrame:
+    def predict(self, rows: pd.DataFrame | dict, params: Any = None) -> pd.DataFrame:
+        rows = pd.DataFrame(rows)
         # With optional columns, MLflow makes one row of a dictionary of lists.
         rows = rows.explode(list(rows.columns))
         try:

@@ -106,8 +106,8 @@ class ReaderSettings(FramewiseSettings):
         if self.start_from is None or self.start_from == AUTO:
             return None
         folder = project.locate(self.start_from)
-        if not folder.is_dir():
-            folder = model_folder.named(self.start_from)
+        if not folder.is_dir() and self.start_from == Path("base"):
+            folder = model_folder.BASE
         written = (project / layout.READER, project / layout.PACKAGED)
         if any(folder.resolve().is_relative_to(own.resolve()) for own in written):
             raise LipscribeError(
