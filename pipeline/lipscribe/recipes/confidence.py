@@ -1,6 +1,5 @@
 """Fitting a confidence model, and setting its limit by a rate of false readings."""
 
-import math
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -99,7 +98,7 @@ def limit_for_shown(chances: NDArray, is_false: NDArray, rate: float) -> float:
     order = np.argsort(-chances, kind="stable")
     is_within = is_false[order].cumsum() - 1 <= rate * np.arange(1, len(order) + 1)
     withheld = chances[order][np.flatnonzero(is_within).max(initial=-1) + 1 :]
-    return math.ceil(withheld.max(initial=EVEN_ODDS) * 10_000) / 10_000
+    return float(withheld.max(initial=EVEN_ODDS))
 
 
 def with_limit(confidence: Confidence, real: Sequence[Example], false_words: float) -> Fitted:
