@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -74,13 +74,7 @@ def transcribe_all(
     """For each video in order, its transcript or the reason why there is none."""
     use_one_thread_per_task()
     reader = load()
-    if reader.is_large and len(videos) > 1:
-        # One copy of it serves two threads, so that one video is cropped while another is read.
-        with ThreadPoolExecutor(2) as threads:
-            yield from threads.map(
-                lambda video: _attempt(reader, video, options, threads=1), videos
-            )
-    elif len(videos) < 4:
+    if reader.is_large or len(videos) < 4:
         yield from (_attempt(reader, video, options, threads=0) for video in videos)
     else:
         workers = min(len(videos) // 2, allowed_cores())
