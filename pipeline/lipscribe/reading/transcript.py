@@ -109,6 +109,8 @@ def _cues(segments: list[Segment]) -> list[Cue]:
 def _written_words(segment: Segment) -> list[TimedWord]:
     """The caption's words, each with the times of the spoken words that it stands for."""
     written, spoken = segment.caption.split(), segment.words
+    if spoken and not segment.written:
+        return spoken
     plain = [word.lower().strip(string.punctuation) for word in written]
     matcher = SequenceMatcher(None, plain, [word.word for word in spoken], autojunk=False)
     timed = list[TimedWord]()
